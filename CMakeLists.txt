@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(outfeed VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_link_options(-Wl,--as-needed)
+
+option(OUTFEED_TESTS "Define the test programs" ON)
+
+include(cmake/Layers.cmake)
+
+# A layer may include only the layers listed before it.
+foreach(layer base value spill expr read write layout publish deliver script job engine server cli)
+  if(EXISTS ${CMAKE_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(OUTFEED_TESTS)
+  add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+endif()

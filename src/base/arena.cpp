@@ -1,0 +1,16 @@
+#include "base/arena.h"
+
+namespace outfeed {
+
+void Arena::next_block(size_t size) {
+  constexpr size_t kFirstBlock = 1024;
+  constexpr size_t kMostDoublings = 7;
+  if (blocks_used_ == blocks_.size()) blocks_.emplace_back();
+  Buffer& block = blocks_[blocks_used_];
+  block.reserve(std::max(size + 1, kFirstBlock << std::min(blocks_used_, kMostDoublings)));
+  ++blocks_used_;
+  next_ = block.data();
+  limit_ = next_ + block.capacity();
+}
+
+}  // namespace outfeed

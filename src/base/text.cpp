@@ -1,0 +1,86 @@
+#include "base/text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace outfeed {
+namespace {
+
+absl::string_view for_absl(std::string_view text) { return {text.data(), text.size()}; }
+
+size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : left) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter == right[i - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[i], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  const absl::string_view inner = absl::StripAsciiWhitespace(for_absl(text));
+  return {inner.data(), inner.size()};
+}
+
+std::string lower_case(std::string_view text) { return absl::AsciiStrToLower(for_absl(text)); }
+
+std::string upper_case(std::string_view text) { return absl::AsciiStrToUpper(for_absl(text)); }
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return absl::EqualsIgnoreCase(for_absl(left), for_absl(right));
+}
+
+size_t count_characters(std::string_view utf8) {
+  return utf8.size() - std::ranges::count_if(utf8, is_utf8_continuation);
+}
+
+std::string_view first_characters(std::string_view utf8, size_t count) {
+  if (utf8.size() <= count) return utf8;
+  size_t end = 0;
+  while (end < utf8.size() && (is_utf8_continuation(utf8[end]) || count-- > 0)) ++end;
+  return utf8.substr(0, end);
+}
+
+std::string joined(const std::vector<std::string>& items, std::string_view separator) {
+  return fmt::format("{}", fmt::join(items, separator));
+}
+
+std::string shown(std::string_view value) {
+  constexpr size_t kMostCharacters = 80;
+  const std::string_view start = first_characters(value.substr(0, 4 * kMostCharacters), kMostCharacters);
+  // The spaces stop fmt's decoder, which reads four bytes at a time, from looking past a cut character.
+  std::string escaped = fmt::format("{:?}", std::string(start) + "    ");
+  escaped.erase(escaped.size() - 5, 4);
+  return start.size() < value.size() ? escaped + "..." : escaped;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
+}
+
+std::string suggestion(std::string_view wrong, const std::vector<std::string>& choices) {
+  constexpr size_t kMostListed = 12;
+  constexpr size_t kMostCompared = 100;
+  if (choices.empty()) return {};
+  const auto folded = [](std::string_view name) { return lower_case(name.substr(0, kMostCompared)); };
+  const auto distance = [&](const std::string& choice) { return edit_distance(folded(wrong), folded(choice)); };
+  const std::string& nearest = *std::ranges::min_element(choices, {}, distance);
+  if (distance(nearest) <= std::max<size_t>(2, wrong.size() / 3) && distance(nearest) < nearest.size()) {
+    return fmt::format("did you mean `{}`?", nearest);
+  }
+  const auto last = choices.begin() + std::min(choices.size(), kMostListed);
+  return fmt::format("use one of {}{}", fmt::join(choices.begin(), last, ", "), last == choices.end() ? "" : ", ...");
+}
+
+}  // namespace outfeed

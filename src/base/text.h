@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace outfeed {
+
+constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+constexpr bool is_utf8_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+// These four know ASCII only.
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+size_t count_characters(std::string_view utf8);
+// The first `count` characters.
+std::string_view first_characters(std::string_view utf8, size_t count);
+
+std::string joined(const std::vector<std::string>& items, std::string_view separator);
+
+// A user's text as a message shows it: quoted, cut short, with control characters and bad bytes escaped.
+std::string shown(std::string_view value);
+// "1 row", "3,000 rows"
+std::string counted(uint64_t count, std::string_view noun);
+// A fix for a misspelt name: "did you mean `x`?" when one choice is close, else the choices.
+std::string suggestion(std::string_view wrong, const std::vector<std::string>& choices);
+
+}  // namespace outfeed

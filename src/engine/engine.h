@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/reporter.h"
+#include "job/job.h"
+
+// What the command line and the designer ask of the engine. Errors are thrown with keys in their TOML spelling.
+
+namespace outfeed {
+
+struct RunOptions {
+  int threads = 1;
+  size_t memory = size_t{512} << 20;
+  // Unset means .outfeed beside the job.
+  std::optional<std::string> state_dir;
+  // The names of the exports to run; empty runs all.
+  std::vector<std::string> only;
+  // Reads and lays out every row, and changes nothing.
+  bool dry_run = false;
+  // Replays this range of an incremental job, without moving its state.
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+};
+
+struct RowCounts {
+  uint64_t read = 0;
+  uint64_t written = 0;
+  uint64_t filtered = 0;
+  uint64_t rejected = 0;
+  // Values cut under `overflow = "truncate"`.
+  uint64_t truncated = 0;
+};
+
+struct WrittenFile {
+  std::string path;
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+};
+
+struct RunSummary {
+  RowCounts rows;
+  std::vector<WrittenFile> files;
+  // Set when the run published and yet did not do all that it should: an export failed under `rollback = false`, or a
+  // delivery is still owed. Its code is the exit status.
+  std::optional<Error> error;
+};
+
+class RunObserver : public Reporter {
+ public:
+  // Called often, from any one thread at a time. `fraction` is of the export's source, when its size is known.
+  virtual void progress(const std::string& /*export_name*/, uint64_t /*rows_read*/,
+                        std::optional<double> /*fraction*/) {}
+};
+
+// Throws when nothing was published.
+RunSummary run_job(const Job& job, const RunOptions& options, RunObserver& observer);
+
+// Binds the job to its sources, reads no rows and writes nothing. Returns every problem that it finds.
+std::vector<Error> check_job(const Job& job, const RunOptions& options, RunObserver& observer);
+
+struct FieldPosition {
+  std::string name;
+  // From 0.
+  size_t start = 0;
+  std::optional<size_t> width;
+};
+
+struct PreviewFile {
+  std::string export_name;
+  std::string path;
+  OutputFormat format = OutputFormat::csv;
+  // The file as it would be written from the sampled rows, in UTF-8.
+  std::string text;
+  uint64_t rows = 0;
+  // The fields of a row, for fixed width only.
+  std::vector<FieldPosition> fields;
+};
+
+struct Preview {
+  std::vector<PreviewFile> files;
+  // False when the source has rows that were not looked at, so that totals and file names may be incomplete.
+  bool whole = true;
+};
+
+// Lays out the first `rows` rows that each export would write, and writes nothing.
+Preview preview_job(const Job& job, const RunOptions& options, size_t rows, RunObserver& observer);
+
+}  // namespace outfeed

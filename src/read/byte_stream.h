@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/file.h"
+
+namespace outfeed {
+
+// The bytes of an input, from first to last. One thread reads at a time.
+class ByteStream {
+ public:
+  virtual ~ByteStream() = default;
+  // Returns less than `size` only at the end.
+  virtual size_t read(char* to, size_t size) = 0;
+  // From 0 to 1, or nothing for a pipe. Called from any thread.
+  virtual std::optional<double> progress() const = 0;
+};
+
+// A file, or standard input for "-". A name that ends in .gz or .zst is unpacked; a cut or corrupt one is bad data.
+std::unique_ptr<ByteStream> open_bytes(const std::string& path);
+
+// The same bytes where they can be read in any order and more than once: the file itself when it is a plain one, else
+// a temporary copy.
+File open_seekable(const std::string& path);
+
+// What messages call the input at `path`.
+inline std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+}  // namespace outfeed

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "value/field.h"
+
+namespace outfeed {
+
+enum class InputFormat : uint8_t { csv, fixed, ebcdic, xlsx, json };
+enum class Framing : uint8_t { fixed, rdw, bdw };
+
+struct CsvOptions {
+  std::optional<std::string> dialect;
+  // Each overrides the dialect. An empty quote_char or escape means none.
+  std::optional<std::string> delimiter;
+  std::optional<std::string> quote_char;
+  std::optional<std::string> escape;
+  std::optional<std::string> comment;
+};
+
+struct EbcdicOptions {
+  std::optional<std::string> copybook;
+  Framing framing = Framing::fixed;
+  bool rdw_little_endian = false;
+  bool rdw_counts_itself = true;
+  uint64_t skip_bytes = 0;
+  uint64_t skip_last_bytes = 0;
+  bool blank_numbers_are_null = false;
+  // The name of a REDEFINES or a level 01, and when it applies.
+  std::vector<std::pair<std::string, Code>> layouts;
+};
+
+struct FileOptions {
+  // A file, a glob, or "-" for standard input.
+  std::string path;
+  std::optional<InputFormat> format;
+  std::optional<std::string> encoding;
+  std::optional<uint64_t> skip_rows;
+  uint64_t skip_last = 0;
+  bool header = true;
+  bool keep_empty_rows = false;
+  std::optional<char> decimal_mark;
+  // The fields of a fixed-width or EBCDIC file, or only the names of a CSV file's or a sheet's columns.
+  std::vector<FieldSpec> columns;
+  // A name, or a number from 1.
+  std::optional<std::string> sheet;
+  CsvOptions csv;
+  EbcdicOptions ebcdic;
+};
+
+struct DatabaseOptions {
+  // Holds no password, so it may be shown: one written in the URL has been moved to `password`.
+  std::string url;
+  std::optional<std::string> password;
+  std::optional<std::string> table;
+  std::optional<Code> query;
+  bool flatten = false;
+};
+
+// A file's own header and trailer records.
+struct ControlOptions {
+  Code when;
+  std::vector<Code> asserts;
+};
+
+struct SourceOptions {
+  // Exactly one of these is set.
+  std::optional<FileOptions> file;
+  std::optional<DatabaseOptions> database;
+
+  std::vector<std::string> null_if;
+  // A column's name, and a type's name with an optional pattern.
+  std::vector<std::pair<std::string, Code>> types;
+  std::optional<ControlOptions> control;
+  Origins origins;
+};
+
+}  // namespace outfeed

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+
+namespace outfeed {
+
+enum class Align : uint8_t { left, right };
+enum class Rounding : uint8_t { exact, half_up, half_even, down };
+enum class Sign : uint8_t { leading, trailing, overpunch, none };
+enum class Usage : uint8_t { display, packed, binary };
+enum class Overflow : uint8_t { fail, truncate };
+
+// One field of a record that is read or written, as the job describes it.
+struct FieldSpec {
+  // Its heading, and the source column when there is no `value` or `text`.
+  std::string name;
+  // The field was one bare string, held in `name`: a column if there is one of that name, else an expression.
+  bool shorthand = false;
+  std::optional<Code> value;
+  std::optional<Code> text;
+  // Stands in for NULL, as untyped text.
+  std::optional<std::string> fallback;
+  // Reading only: a type's name, then an optional pattern.
+  std::optional<std::string> type;
+  std::optional<std::string> format;
+  std::optional<int> width;
+  std::optional<int> start;
+  std::optional<Align> align;
+  std::optional<std::string> pad;
+  std::optional<int> scale;
+  Rounding round = Rounding::exact;
+  std::optional<Sign> sign;
+  Usage usage = Usage::display;
+  Overflow overflow = Overflow::fail;
+  Origins origins;
+};
+
+}  // namespace outfeed

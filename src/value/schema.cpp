@@ -1,0 +1,49 @@
+#include "value/schema.h"
+
+#include <fmt/core.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace outfeed {
+
+std::string folded_name(std::string_view name) {
+  std::string folded;
+  return icu::UnicodeString::fromUTF8(name).trim().foldCase().toUTF8String(folded);
+}
+
+Schema::Schema(std::vector<Column> columns, std::optional<char> decimal_mark)
+    : columns_(std::move(columns)), decimal_mark_(decimal_mark) {
+  for (size_t index = 0; index < size(); ++index) by_folded_name_.emplace(folded_name(columns_[index].name), index);
+}
+
+std::vector<std::string> Schema::names() const {
+  std::vector<std::string> names(size());
+  std::ranges::transform(columns_, names.begin(), &Column::name);
+  return names;
+}
+
+std::optional<size_t> Schema::find(std::string_view name, const Origin& origin) const {
+  std::vector<size_t> exact;
+  std::vector<size_t> similar;
+  for (auto [match, end] = by_folded_name_.equal_range(folded_name(name)); match != end; ++match) {
+    (columns_[match->second].name == name ? exact : similar).push_back(match->second);
+  }
+  const std::vector<size_t>& best = exact.empty() ? similar : exact;
+  if (best.empty()) return std::nullopt;
+  if (best.size() > 1) {
+    throw Error::bad_job(
+        origin, fmt::format("{} could be any of {} columns", shown(name), best.size()),
+        exact.empty() ? "spell it exactly as the source does" : "give the source's columns distinct names");
+  }
+  return best[0];
+}
+
+size_t Schema::require(std::string_view name, const Origin& origin) const {
+  if (const auto index = find(name, origin)) return *index;
+  throw Error::bad_job(origin, fmt::format("the source has no column {}", shown(name)), suggestion(name, names()));
+}
+
+}  // namespace outfeed
