@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "read/options.h"
+#include "read/source.h"
+
+namespace outfeed {
+
+// One sheet of one workbook. A file that is not a whole XLSX workbook is bad data, and a missing sheet a bad setting.
+std::unique_ptr<Source> open_xlsx(const std::string& path, const FileOptions& options, const ReadContext& context);
+
+}  // namespace outfeed

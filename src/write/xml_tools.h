@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+
+namespace outfeed {
+
+// An export's `xslt` and `xsd`. Neither reaches the network or loads an external entity, and a stylesheet cannot write
+// files. They may include other local files.
+class XmlTools {
+ public:
+  // Compiles the files at these paths. A fault in one is a bad setting of its key, and names the line.
+  XmlTools(const std::optional<std::string>& xslt, const std::optional<std::string>& xsd);
+  ~XmlTools();
+
+  // Transforms the XML in `plain`, from its first byte, validates the result and gives it to `out` in pieces. A file
+  // that is invalid, is too large to transform or stops the stylesheet is bad data in `name`; `out` is then not called.
+  // Thread-safe: calls take turns.
+  void apply(File& plain, const std::string& name, const std::function<void(std::string_view)>& out) const;
+
+ private:
+  struct Compiled;
+  std::unique_ptr<Compiled> compiled_;
+};
+
+}  // namespace outfeed
