@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/buffer.h"
+#include "expr/expression.h"
+
+namespace outfeed {
+
+struct Aggregate;
+
+// The calls of count, sum, min and max met while compiling with this in the Scope. Identical calls are shared.
+class Totals {
+ public:
+  size_t size() const { return aggregates_.size(); }
+  // The columns and counters inside the calls.
+  const Uses& uses() const { return uses_; }
+
+  // Appends what one row gives to each total, for Tally::add(). Thread-safe once compiling is over. Throws BadValue,
+  // which may leave a part of the inputs in `to`. count(*) alone appends nothing.
+  void gather(const Row& row, Buffer& to) const;
+
+  // For the compiler. Returns the total's index in Tally::values().
+  size_t add(std::shared_ptr<const Aggregate> aggregate, const Uses& uses);
+
+ private:
+  friend class Tally;
+
+  std::vector<std::shared_ptr<const Aggregate>> aggregates_;
+  Uses uses_;
+};
+
+// The running totals of one file or group. Make it once compiling is over; `totals` must outlive it. Not thread-safe.
+class Tally {
+ public:
+  explicit Tally(const Totals& totals);
+  Tally(Tally&& other) noexcept;
+  Tally& operator=(Tally&& other) noexcept;
+  ~Tally();
+
+  // Takes one row's inputs from Totals::gather() and returns their end. Throws BadValue when a sum outgrows 38 digits.
+  const char* add(const char* inputs);
+  void reset();
+
+  // For Row::totals. Both last until the next call on this tally, and values_with() also needs `inputs` to last.
+  const Value* values();
+  // What values() would be after add(inputs), which is not done.
+  const Value* values_with(const char* inputs);
+
+ private:
+  struct Running;
+
+  std::vector<Running> running_;
+  std::vector<Value> values_;
+};
+
+}  // namespace outfeed
