@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "publish/if_exists.h"
+
+namespace outfeed {
+
+class Appender;
+class Compressor;
+class Scratch;
+class Sha256;
+struct Stage;
+
+using ByteSink = std::function<void(std::string_view bytes)>;
+
+struct StageOptions {
+  IfExists if_exists = IfExists::fail;
+  // replace() may be called.
+  bool patchable = false;
+  // sha256() may be called.
+  bool hashed = false;
+  // Run by close(). `plain` holds all that was appended and is at its start; what `sink` is given is published.
+  std::function<void(File& plain, const ByteSink& sink)> convert;
+};
+
+// One file on its way to being published. Its Publication owns it, and they are used from one thread at a time. After
+// an error it can only be discarded.
+class StagedFile {
+ public:
+  StagedFile(Stage& stage, std::string path, StageOptions options);
+  ~StagedFile();
+
+  // As it was given.
+  const std::string& path() const { return path_; }
+
+  void append(std::string_view bytes) {
+    if (bytes.size() >= buffer_.capacity() - buffer_.size()) [[unlikely]] {
+      return append_past_buffer(bytes);
+    }
+    buffer_.set_end(copy_text(bytes, buffer_.end()));
+  }
+  // The bytes appended, before conversion and compression.
+  uint64_t size() const { return drained_ + buffer_.size(); }
+  // Puts `bytes` in the place of `old_size` appended bytes. A change of size moves all that follows.
+  void replace(uint64_t offset, uint64_t old_size, std::string_view bytes);
+  // Writes what is left and frees the buffer. Publication::commit() closes the files that are still open.
+  void close();
+
+  // The file that is being appended to, as it was when staged. Its size is 0 when it is missing, is a stream, or
+  // `if_exists` is not `append`.
+  uint64_t existing_size() const;
+  // The bytes as stored; fewer at the end of the file.
+  std::string read_existing(uint64_t offset, size_t size) const;
+  // Up to `size` of its first or last bytes, unpacked. The end of a compressed file costs a reading of all of it.
+  std::string existing_start(size_t size) const;
+  std::string existing_end(size_t size) const;
+  // The new bytes take the place of the last `size` bytes, such as a closing tag. A bad job for a compressed file.
+  void drop_existing_tail(size_t size);
+
+  // After close(): the bytes that this run adds, as stored.
+  uint64_t stored_size() const { return stored_; }
+  // After close(): the whole file as it will be published, with what it held before an append.
+  uint64_t published_size() const;
+  const std::string& sha256() const { return sha256_; }
+  // After close(), in memory only. Never compressed.
+  const std::string& contents() const { return contents_; }
+
+ private:
+  friend class Publication;
+  friend struct Stage;
+
+  void open_destination();
+  void append_past_buffer(std::string_view bytes);
+  size_t block_size() const;
+  void resize_buffer(size_t capacity);
+  void hand_out_buffer();
+  void drain_buffer();
+  void drain(std::string_view bytes);
+  void store(std::string_view bytes);
+  Scratch& plain();
+  void pass_plain_on();
+  void finish_hash();
+
+  Buffer buffer_;
+  uint64_t drained_ = 0;
+  uint64_t stored_ = 0;
+
+  Stage& stage_;
+  std::string path_;
+  StageOptions options_;
+  // Absolute, with links followed. Empty for a stream.
+  std::string destination_;
+  // The nearest folder above the destination that exists.
+  std::string anchor_;
+  std::optional<mode_t> kept_mode_;
+  bool through_plain_ = false;
+  bool closed_ = false;
+
+  // Bytes go through the first three where they are set, and end in one of the rest, or in a dry run nowhere.
+  std::unique_ptr<Scratch> plain_;
+  std::unique_ptr<Compressor> compressor_;
+  std::unique_ptr<Sha256> hash_;
+  std::unique_ptr<Scratch> staged_;
+  File stream_;
+  std::string contents_;
+
+  std::unique_ptr<Appender> appender_;
+  std::string sha256_;
+};
+
+}  // namespace outfeed
