@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "spill/run.h"
+
+namespace outfeed {
+
+// Walks sorted items. Items with equal keys come in the order in which they were added.
+class SortedItems {
+ public:
+  explicit SortedItems(std::vector<RunCursor> cursors);
+
+  bool done() const { return cursors_.empty() || cursors_[winner_].done(); }
+  // Followed by kPadding bytes, and valid until advance().
+  const Item& item() const { return cursors_[winner_].item(); }
+  void advance();
+  // Replaces `block` with the next items, packed. Returns false when there were none.
+  bool read(Buffer& block);
+
+ private:
+  void note_prefix(size_t cursor);
+  bool precedes(size_t left, size_t right) const;
+  size_t play(size_t node);
+
+  std::vector<RunCursor> cursors_;
+  // The start of each cursor's key, as a number.
+  std::vector<uint64_t> prefixes_;
+  // A tournament: each inner node holds the cursor that lost there.
+  std::vector<size_t> losers_;
+  size_t winner_ = 0;
+};
+
+// A stable sort of items by the bytes of their keys, which spills to a temporary file past `memory`. With empty keys
+// it is a spool. Not thread-safe; it uses up to `threads` threads itself. A full disk is thrown as an Error.
+class Sorter {
+ public:
+  Sorter(size_t memory, int threads);
+
+  // `packed` is any number of whole items.
+  void add_packed(std::string_view packed);
+  void add(std::string_view key, std::string_view value);
+  uint64_t size() const { return count_; }
+  uint64_t bytes() const { return bytes_; }
+
+  // Ends the adding. May be called again, to walk the items from the start. The sorter must outlive the result.
+  SortedItems sorted();
+
+ private:
+  void start_run();
+  void spill_oldest(size_t count);
+  void merge_down();
+  SortedItems merged(size_t first, size_t end) const;
+
+  size_t memory_;
+  int threads_;
+  size_t run_bytes_;
+  // Oldest first; the first `spilled_` are on disk.
+  std::deque<Run> runs_;
+  size_t spilled_ = 0;
+  std::vector<Buffer> spare_;
+  std::shared_ptr<File> file_;
+  uint64_t file_size_ = 0;
+  uint64_t count_ = 0;
+  uint64_t bytes_ = 0;
+  Buffer one_item_;
+};
+
+}  // namespace outfeed
