@@ -13,6 +13,9 @@ namespace outfeed {
 
 enum class InputFormat : uint8_t { csv, fixed, ebcdic, xlsx, json };
 enum class Framing : uint8_t { fixed, rdw, bdw };
+enum class FloatFormat : uint8_t { ibm, ieee };
+// The room that an OCCURS DEPENDING ON takes.
+enum class OccursSize : uint8_t { full, actual };
 
 struct CsvOptions {
   std::optional<std::string> dialect;
@@ -31,6 +34,9 @@ struct EbcdicOptions {
   uint64_t skip_bytes = 0;
   uint64_t skip_last_bytes = 0;
   bool blank_numbers_are_null = false;
+  FloatFormat floats = FloatFormat::ibm;
+  // Unset means `full` for fixed framing, else `actual`.
+  std::optional<OccursSize> occurs;
   // The name of a REDEFINES or a level 01, and when it applies.
   std::vector<std::pair<std::string, Code>> layouts;
 };
@@ -47,6 +53,10 @@ struct FileOptions {
   std::optional<char> decimal_mark;
   // The fields of a fixed-width or EBCDIC file, or only the names of a CSV file's or a sheet's columns.
   std::vector<FieldSpec> columns;
+  // For those two formats: the length of a record, when that is more than its fields take.
+  std::optional<int> record_length;
+  bool widths_count_characters = false;
+  bool trim = true;
   // A name, or a number from 1.
   std::optional<std::string> sheet;
   CsvOptions csv;

@@ -25,12 +25,14 @@ struct RawRecord {
   std::string_view bytes() const { return {data, size}; }
 };
 
-// A record that could not be read. It has no cells.
+// A record that could not be read.
 struct BadRow {
   // Counted from Batch::first_line.
   uint64_t line;
   BadValue fault;
   std::string raw;
+  // Empty, unless only some fields were unreadable; those are then text. A file's own trailer may be such a record.
+  std::vector<Cell> cells;
 };
 
 // A few hundred kilobytes of rows, which stay in cache. One thread uses it at a time, and its memory is reused.
