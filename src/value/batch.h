@@ -31,7 +31,8 @@ struct BadRow {
   uint64_t line;
   BadValue fault;
   std::string raw;
-  // Empty, unless only some fields were unreadable; those are then text. A file's own trailer may be such a record.
+  // Its first columns, as far as they could be made out; an unreadable one is text. `control` looks at these, since a
+  // file's own header or trailer may be such a record.
   std::vector<Cell> cells;
 };
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/reporter.h"
+#include "read/options.h"
+#include "value/cell.h"
+#include "value/schema.h"
+
+// What CSV files and sheets have in common: blank rows and a title above the header, and the columns' names.
+
+namespace outfeed {
+
+// How many of a table's first rows are enough to tell a title from a header.
+inline constexpr size_t kOpeningRows = 64;
+
+enum class RowShape : uint8_t { blank, first_cell_only, one_later_cell, several_cells };
+
+// A cell of only spaces counts as empty.
+RowShape shape_of(std::span<const Cell> cells);
+
+// The index of the row that holds the header, given the shapes of the first rows, blank ones too. It is past any blank
+// rows, and past a title: rows with only a first cell, then a blank row, above two or more names. There is no title
+// when `skip_rows` is set or `header` is false. Returns rows.size() when all are blank.
+size_t find_header(std::span<const RowShape> rows, const FileOptions& options);
+
+// Tells the user of any title among the rows `above` the header, which is at `header`.
+void report_title(std::span<const RowShape> above, const RowPlace& header, Reporter& reporter);
+
+// For a header of several columns, which is rows[0] and is at `header`: if it names only its first column and the next
+// row has several cells, it may be a title, and this throws bad data that names `skip_rows`.
+void refuse_unclear_title(std::span<const RowShape> rows, const RowPlace& header, const FileOptions& options);
+
+// The untyped columns of a table whose first row, at `place`, is `first_row`. They are named by `columns`, else by
+// that row (exactly, even where names are empty or repeat), else c1, c2, ... when `header` is false. Throws bad data
+// past kMaxColumns, or when `columns` renames a header of another length.
+Schema table_schema(std::span<const Cell> first_row, const RowPlace& place, const FileOptions& options);
+
+}  // namespace outfeed
