@@ -10,20 +10,10 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/system_call.h"
 
 namespace outfeed {
 namespace {
-
-// Repeats a system call that a signal cut short, and throws when it fails.
-template <class Call>
-auto checked(std::string_view verb, const std::string& name, const Call& call) {
-  for (;;) {
-    const auto result = call();
-    if (result >= 0) return result;
-    const int error = errno;
-    if (error != EINTR) throw Error::system("cannot " + std::string(verb) + " " + name, error);
-  }
-}
 
 // Calls step(done) until `size` bytes are moved or it returns 0.
 template <class Step>

@@ -14,6 +14,7 @@
 
 namespace outfeed {
 
+class AppendLocks;
 class StateDatabase;
 struct PublishStep;
 
@@ -93,13 +94,16 @@ class JobState {
   friend class StagingArea;
   using Counters = std::map<std::pair<std::string, std::string>, int64_t>;
 
-  JobState() = default;
+  explicit JobState(std::string path);
+  void read_run_number();
+  void check_transaction() const;
   void recover();
   void note_staging(const std::string& prefix);
   void commit(const std::vector<PublishStep>& steps, bool publishes);
   bool rule_out_commit();
-  void roll_forward(const std::vector<PublishStep>& steps, class AppendLocks& locks);
+  void roll_forward(const std::vector<PublishStep>& steps, AppendLocks& locks);
 
+  std::string path_;
   // Also lists where this run has staged files.
   File lock_;
   Reporter* reporter_ = nullptr;

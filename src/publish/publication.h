@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/reporter.h"
 #include "publish/staged_file.h"
@@ -11,6 +12,7 @@ namespace outfeed {
 
 class JobState;
 class WriteQueue;
+struct PublishStep;
 
 enum class PublishMode : uint8_t {
   real,
@@ -63,11 +65,12 @@ class Publication {
   void commit();
 
  private:
-  void prepare();
-  void commit_with_state(JobState& state);
-  void commit_alone();
+  std::vector<PublishStep> prepare();
+  static void sync_staged(const std::vector<StagedFile*>& files);
+  void commit_with_state(const std::vector<PublishStep>& steps);
+  void commit_alone(const std::vector<PublishStep>& steps);
 
-  std::unique_ptr<Stage> stage_;
+  std::unique_ptr<Staging> staging_;
 };
 
 }  // namespace outfeed

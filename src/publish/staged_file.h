@@ -13,11 +13,11 @@
 
 namespace outfeed {
 
-class Appender;
 class Compressor;
-class Scratch;
+class HiddenFile;
 class Sha256;
-struct Stage;
+struct AppendPlan;
+struct Staging;
 
 using ByteSink = std::function<void(std::string_view bytes)>;
 
@@ -35,7 +35,7 @@ struct StageOptions {
 // an error it can only be discarded.
 class StagedFile {
  public:
-  StagedFile(Stage& stage, std::string path, StageOptions options);
+  StagedFile(Staging& staging, std::string path, StageOptions options);
   ~StagedFile();
 
   // As it was given.
@@ -64,6 +64,9 @@ class StagedFile {
   std::string existing_end(size_t size) const;
   // The new bytes take the place of the last `size` bytes, such as a closing tag. A bad job for a compressed file.
   void drop_existing_tail(size_t size);
+  // Optional: what a new file would start with (a byte order mark, a header), for when the existing one is taken away
+  // before the append is made.
+  void set_fallback_head(std::string_view head);
 
   // After close(): the bytes that this run adds, as stored.
   uint64_t stored_size() const { return stored_; }
@@ -75,17 +78,19 @@ class StagedFile {
 
  private:
   friend class Publication;
-  friend struct Stage;
+  friend struct Staging;
 
   void open_destination();
+  void plan_append();
+  void check_destination() const;
   void append_past_buffer(std::string_view bytes);
   size_t block_size() const;
   void resize_buffer(size_t capacity);
   void hand_out_buffer();
-  void drain_buffer();
-  void drain(std::string_view bytes);
+  void drain_buffer(int threads);
+  void drain(std::string_view bytes, int threads);
   void store(std::string_view bytes);
-  Scratch& plain();
+  void settle(const HiddenFile& hidden);
   void pass_plain_on();
   void finish_hash();
 
@@ -93,7 +98,7 @@ class StagedFile {
   uint64_t drained_ = 0;
   uint64_t stored_ = 0;
 
-  Stage& stage_;
+  Staging& staging_;
   std::string path_;
   StageOptions options_;
   // Absolute, with links followed. Empty for a stream.
@@ -101,18 +106,19 @@ class StagedFile {
   // The nearest folder above the destination that exists.
   std::string anchor_;
   std::optional<mode_t> kept_mode_;
-  bool through_plain_ = false;
+  bool hash_is_stale_ = false;
   bool closed_ = false;
 
   // Bytes go through the first three where they are set, and end in one of the rest, or in a dry run nowhere.
-  std::unique_ptr<Scratch> plain_;
+  std::unique_ptr<HiddenFile> plain_;
   std::unique_ptr<Compressor> compressor_;
   std::unique_ptr<Sha256> hash_;
-  std::unique_ptr<Scratch> staged_;
+  std::unique_ptr<HiddenFile> staged_;
   File stream_;
   std::string contents_;
 
-  std::unique_ptr<Appender> appender_;
+  // Set when there is a file to append to.
+  std::unique_ptr<AppendPlan> append_plan_;
   std::string sha256_;
 };
 

@@ -1,0 +1,149 @@
+#include "publish/publication.h"
+
+#include <fmt/core.h>
+
+#include "base/interrupt.h"
+#include "base/ordered_map.h"
+#include "publish/hidden_file.h"
+#include "publish/job_state.h"
+#include "publish/staging.h"
+#include "publish/steps.h"
+
+namespace outfeed {
+namespace {
+
+// Half of the process's descriptors go to staged files and a sixth to locks, after some for the rest of the run.
+size_t descriptors_for_staging() {
+  constexpr size_t kWanted = 4096;
+  constexpr size_t kLeftForOthers = 24;
+  return (std::max(reserve_descriptors(kWanted), kLeftForOthers) - kLeftForOthers) / 2;
+}
+
+}  // namespace
+
+void PendingWrites::run() {
+  if (count_ > 0) queue_->run(std::exchange(count_, 0));
+}
+
+Staging::Staging(const PublicationOptions& options, Reporter& reporter)
+    : options(options),
+      reporter(reporter),
+      spare_descriptors(descriptors_for_staging()),
+      locks(spare_descriptors / 3 + 2, reporter),
+      area(options.state, options.mode == PublishMode::real, reporter) {}
+
+void Staging::free_buffers() {
+  parallel_for(options.threads, files.size(), [&](size_t index) { files[index].drain_buffer(1); });
+  for (StagedFile& file : files) file.resize_buffer(0);
+}
+
+Publication::Publication(const PublicationOptions& options, Reporter& reporter)
+    : staging_(std::make_unique<Staging>(options, reporter)) {}
+
+Publication::~Publication() = default;
+
+StagedFile& Publication::stage(const std::string& path, StageOptions options) {
+  return staging_->files.emplace_back(*staging_, path, std::move(options));
+}
+
+size_t Publication::mark() const { return staging_->files.size(); }
+
+void Publication::discard_since(size_t mark) {
+  staging_->writes.settle();
+  while (staging_->files.size() > mark) staging_->files.pop_back();
+}
+
+void Publication::take_writes(PendingWrites& writes) {
+  writes.queue_ = &staging_->writes;
+  writes.count_ += staging_->writes.take_count();
+}
+
+void Publication::commit() {
+  for (StagedFile& file : staging_->files) {
+    check_interrupt();
+    file.close();
+  }
+  if (staging_->options.mode != PublishMode::real) return;
+  const std::vector<PublishStep> steps = prepare();
+  check_interrupt();
+  staging_->options.state != nullptr ? commit_with_state(steps) : commit_alone(steps);
+  staging_->area.keep_folders();
+}
+
+// Does all that can fail or take long and yet shows no file. The slow part comes first, while files have no names and
+// a killed run leaves nothing.
+std::vector<PublishStep> Publication::prepare() {
+  std::vector<StagedFile*> files;
+  for (StagedFile& file : staging_->files) {
+    if (file.staged_) files.push_back(&file);
+  }
+  sync_staged(files);
+  for (const StagedFile* file : files) staging_->area.make_folders_for(file->destination_);
+
+  const bool recorded = staging_->options.state != nullptr;
+  std::vector<PublishStep> steps;
+  for (StagedFile* file : files) {
+    check_interrupt();
+    file->check_destination();
+    const bool creates = file->options_.if_exists == IfExists::append && !file->append_plan_;
+    PublishStep step = {.action = creates ? IfExists::fail : file->options_.if_exists,
+                        .destination = file->destination_};
+    if (recorded || step.action != IfExists::fail) {
+      step.staged = file->staged_->hidden_path();
+    } else {
+      step.hidden = file->staged_.get();
+    }
+    file->staged_->release();
+    steps.push_back(std::move(step));
+  }
+  sync_folders(recorded ? staging_->area.changed_folders() : staging_->area.parents_of_made_folders());
+  return steps;
+}
+
+void Publication::sync_staged(const std::vector<StagedFile*>& files) {
+  const bool separately = files.size() <= kMostSeparateSyncs;
+  std::set<std::string> anchors;
+  for (const StagedFile* file : files) {
+    anchors.insert(file->anchor_);
+    // With all of them started, the first sync's work on the file system's journal serves the rest.
+    if (separately) file->staged_->use([](const File& open) { open.start_write_back(0, 0); });
+  }
+  for (const StagedFile* file : files) {
+    if (!separately && !file->kept_mode_) continue;
+    check_interrupt();
+    file->staged_->use([&](const File& open) {
+      if (file->kept_mode_) set_mode(open, *file->kept_mode_);
+      if (separately) open.sync();
+    });
+  }
+  if (!separately) sync_file_systems(anchors);
+}
+
+void Publication::commit_with_state(const std::vector<PublishStep>& steps) {
+  JobState& state = *staging_->options.state;
+  try {
+    state.commit(steps, !staging_->files.empty());
+  } catch (const Error& error) {
+    if (state.rule_out_commit()) throw;
+    staging_->area.abandon();
+    throw Error::failed(error.problem(), "the commit may have reached the disk, and if so the next run completes it");
+  }
+  try {
+    state.roll_forward(steps, staging_->locks);
+  } catch (...) {
+    staging_->area.abandon();
+    throw;
+  }
+}
+
+void Publication::commit_alone(const std::vector<PublishStep>& steps) {
+  Publisher publisher(steps, staging_->locks, staging_->reporter);
+  try {
+    publisher.run();
+  } catch (const Error& error) {
+    if (publisher.undo()) throw;
+    throw Error::unfinished(fmt::format("only some files were published: {}", error.problem()), error.fix());
+  }
+}
+
+}  // namespace outfeed
