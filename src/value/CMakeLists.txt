@@ -1,1 +1,1 @@
-outfeed_layer(value USES base PACKAGES absl_time icu-uc icu-i18n)
+outfeed_layer(value USES base PACKAGES absl_time icu-uc icu-i18n simdjson)

@@ -19,8 +19,8 @@ class DatePattern {
   // The patterns of PostgreSQL's to_char() and to_date(), such as YYYY-MM-DD HH24:MI:SS and FMMonth.
   static DatePattern of_sql(std::string_view pattern, const std::string& key);
 
-  bool has_date() const;
-  bool has_time() const;
+  bool has_date() const { return has_date_; }
+  bool has_time() const { return has_time_; }
   // Whether it says enough for read() to find a date: a year, at least.
   bool has_year() const;
 
@@ -53,6 +53,7 @@ class DatePattern {
   std::vector<Token> tokens_;
   size_t max_size_ = 0;
   bool has_date_ = false;
+  bool has_time_ = false;
 };
 
 }  // namespace outfeed

@@ -59,10 +59,9 @@ class Decoder {
   explicit Decoder(const Encoding& encoding);
   ~Decoder();
 
-  // Appends the text of the next piece; `last` says that no more follows. A bad byte, or a stream that ends inside a
-  // character, is a BadValue that gives the byte's offset in the stream and names `encoding`; `to` then holds the text
-  // before it, so that the caller can count lines. A byte order mark comes out as U+FEFF, except in "utf-16" and
-  // "utf-32", which use it up.
+  // Appends the text of the next piece; `last` says that no more follows. Each bad or unfinished character becomes
+  // kUndecodable, which the reader's UTF-8 check then finds in its row and column. A byte order mark comes out as
+  // U+FEFF, except in "utf-16" and "utf-32", which use it up.
   void decode(std::string_view bytes, bool last, Buffer& to);
 
  private:

@@ -55,11 +55,14 @@ constexpr int64_t time_of(int64_t timestamp) { return timestamp - date_of(timest
 // Sunday is 0.
 constexpr int weekday_of(int64_t days) { return static_cast<int>((days % 7 + 11) % 7); }
 
+// Throws a BadValue for a date outside the years 1 to 9999.
+void check_date_range(int64_t days);
+
 // In English. Months count from 1.
 std::string_view month_name(int month);
 std::string_view weekday_name(int weekday);
 
-// Seconds east of UTC. Each thread remembers the stretch of time that it last looked up.
+// Seconds east of UTC. Each thread remembers the days that it has looked up.
 int utc_offset(int64_t instant, absl::TimeZone zone);
 inline int64_t to_timestamp(int64_t instant, absl::TimeZone zone) {
   return instant + utc_offset(instant, zone) * kMicrosPerSecond;
@@ -105,6 +108,8 @@ struct Moment {
   int64_t micros = 0;
 
   int64_t timestamp() const { return days * kMicrosPerDay + micros; }
+  // Meaningful only when it has an offset.
+  int64_t instant() const { return timestamp() - offset * kMicrosPerSecond; }
 };
 
 // An instant on the wall clock of `zone`.

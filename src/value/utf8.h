@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "base/error.h"
@@ -8,8 +9,15 @@
 namespace outfeed {
 
 inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+// Stands in decoded text for bytes that were no character. It is never valid UTF-8.
+inline constexpr char kUndecodable = '\xFF';
 
-bool is_ascii(std::string_view text);
+// How many bytes come before the first that is not ASCII.
+size_t ascii_prefix_size(std::string_view text);
+inline bool is_ascii(std::string_view text) { return ascii_prefix_size(text) == text.size(); }
+// Removes the first character of text that is not empty, and returns its code point: negative for bad bytes.
+int32_t take_character(std::string_view& text);
+
 // Runs at about the speed of memory on long text.
 bool is_valid_utf8(std::string_view text);
 // The offset of the first byte that is not part of a whole, valid character, or npos.

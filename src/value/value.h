@@ -65,6 +65,8 @@ Cell boolean_cell(bool truth);
 
 // The wall clock of a date, time, timestamp or instant.
 Moment moment_of(const Value& value, absl::TimeZone zone);
+// Throws a BadValue for a time of day alone.
+void check_has_date(const Moment& moment);
 // Casts to one of the four temporal types as SQL does, dropping the parts that it lacks. A missing time is midnight
 // and a missing offset that of `zone`. A time alone becomes no other type: that is a BadValue.
 Value to_value(const Moment& moment, Type wanted, absl::TimeZone zone);

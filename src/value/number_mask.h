@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "value/cell.h"
+
+namespace outfeed {
+
+// A spreadsheet's number mask. It works on the digits of a value, so it is exact. Thread-safe.
+class NumberMask {
+ public:
+  // Throws a bad setting of `key`.
+  NumberMask(std::string_view mask, char decimal_mark, const std::string& key);
+
+  // Whether the text has a 0 or a # that is not quoted.
+  static bool has_digit_place(std::string_view mask);
+
+  // `reading_mark` is that of untyped text. A cell that is not a number is a BadValue.
+  std::string_view apply(const Cell& cell, std::optional<char> reading_mark, Arena& arena) const;
+
+ private:
+  // One of 0, # and ?, and the text that follows it.
+  struct Place {
+    char kind;
+    std::string after;
+  };
+  // The part of a mask for positive numbers, negative numbers or zero.
+  struct Section {
+    std::string prefix;
+    // From the units leftwards.
+    std::vector<Place> whole;
+    std::vector<Place> fraction;
+    std::string suffix;
+    int least_whole = 0;
+    int least_fraction = 0;
+    // The sizes of the group next to the point, and of the others. 0 for no groups.
+    int first_group = 0;
+    int other_groups = 0;
+    // The power of ten that % and trailing commas multiply by.
+    int shift = 0;
+    // E+ or E-, in either case, and the exponent's least number of digits.
+    std::string exponent;
+    int exponent_digits = 0;
+
+    bool has_places() const { return !whole.empty() || !fraction.empty(); }
+  };
+  class Parser;
+  class Digits;
+
+  char* write(const Section& section, const Digits& digits, char* to) const;
+  char* write_whole(const Section& section, const Digits& digits, char* to) const;
+  char* write_fraction(const Section& section, const Digits& digits, char* to) const;
+
+  Section positive_;
+  std::optional<Section> negative_;
+  std::optional<Section> zero_;
+  char decimal_mark_;
+  char group_mark_;
+  size_t max_size_;
+};
+
+}  // namespace outfeed

@@ -1,0 +1,48 @@
+#include "value/utf8.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+#include <unicode/utf8.h>
+
+#include <cstring>
+
+namespace outfeed {
+
+size_t ascii_prefix_size(std::string_view text) {
+  constexpr uint64_t kHighBits = 0x8080808080808080;
+  size_t size = 0;
+  for (uint64_t words[2]; size + sizeof words <= text.size(); size += sizeof words) {
+    std::memcpy(words, text.data() + size, sizeof words);
+    if (((words[0] | words[1]) & kHighBits) != 0) break;
+  }
+  while (size < text.size() && U8_IS_SINGLE(text[size])) ++size;
+  return size;
+}
+
+bool is_valid_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
+
+int32_t take_character(std::string_view& text) {
+  const auto size = static_cast<int32_t>(std::min<size_t>(text.size(), U8_MAX_LENGTH));
+  int32_t taken = 0;
+  UChar32 character;
+  U8_NEXT(text.data(), taken, size, character);
+  text.remove_prefix(taken);
+  return character;
+}
+
+size_t find_bad_utf8(std::string_view text) {
+  if (is_valid_utf8(text)) return std::string_view::npos;
+  size_t offset = 0;
+  for (std::string_view rest = text; take_character(rest) >= 0;) offset = text.size() - rest.size();
+  return offset;
+}
+
+BadValue bad_utf8(std::string_view text) {
+  const char byte = text[find_bad_utf8(text)];
+  return {text,
+          byte == kUndecodable ? "holds a byte that is no character in the file's encoding"
+                               : fmt::format("is not UTF-8 at its byte {:02X}", static_cast<unsigned char>(byte)),
+          "set the source's `encoding` to the one that the file is in, such as windows-1252"};
+}
+
+}  // namespace outfeed
