@@ -20,8 +20,8 @@ std::optional<std::string_view> take_escaped_text(TextCursor& cursor) {
   const char quote = cursor.peek();
   if (quote != '"' && quote != '\'') return std::nullopt;
   const size_t close = cursor.rest().find(quote, 1);
-  // A lone apostrophe is text, as in the Swiss #'##0.00.
-  if (close == std::string_view::npos) return std::nullopt;
+  // In the Swiss #'###'##0.00 the apostrophes are text.
+  if (close == std::string_view::npos || cursor.rest().starts_with("'##")) return std::nullopt;
   return cursor.advance(close + 1).substr(1, close - 1);
 }
 
@@ -170,9 +170,17 @@ class NumberMask::Parser {
       cursor_.advance(first_characters(cursor_.rest(), 1).size());
       text_ += ' ';
     } else {
-      if (next == '%') section_.shift += 2;
       text_ += cursor_.advance(1);
+      if (next == '%') parse_percent();
     }
+  }
+
+  void parse_percent() {
+    TextCursor ahead = cursor_;
+    ahead.take_while([](char byte) { return is_digit(byte) || byte == '.' || byte == '+' || byte == '-'; });
+    if (!section_.has_places() && is_ascii_letter(ahead.peek()))
+      fail("is written for printf", "write it like 0.00 or 00000");
+    section_.shift += 2;
   }
 
   void add_place(char kind) {
