@@ -20,5 +20,6 @@ foreach(layer base value spill expr read write layout publish deliver script job
 endforeach()
 
 if(OUTFEED_TESTS)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
   add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
 endif()
