@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <string_view>
@@ -8,11 +7,9 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "value/cell.h"
+#include "value/spreadsheet.h"
 
 namespace outfeed {
-
-// The row of names counts.
-inline constexpr uint64_t kMaxSheetRows = 1048576;
 
 // Appends one row of a sheet, in a form that only write_workbook() reads. Numbers, booleans, dates and times become
 // cells of their kind, unless a spreadsheet would change the value: those, and all else, become text, and text is never

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+// Looks at 16 bytes at once with instructions that every processor has, for scans too short to pay for a call to code
+// that is chosen at run time. All text here must be followed by kPadding bytes.
+
+namespace outfeed {
+
+using SixteenBytes = unsigned char __attribute__((vector_size(16)));
+
+inline SixteenBytes sixteen_at(const char* text) {
+  SixteenBytes bytes;
+  std::memcpy(&bytes, text, sizeof bytes);
+  return bytes;
+}
+
+// Bit N is set when a comparison of SixteenBytes holds for byte N.
+template <class Comparison>
+unsigned mask_of(Comparison holds) {
+#ifdef __SSE2__
+  return _mm_movemask_epi8(reinterpret_cast<__m128i>(holds));
+#else
+  unsigned mask = 0;
+  for (int byte = 0; byte < 16; ++byte) mask |= (holds[byte] & 1U) << byte;
+  return mask;
+#endif
+}
+
+// The first byte for which `test` holds. There must be one.
+template <class Test>
+const char* find_first(const char* text, Test test) {
+  for (;; text += 16) {
+    if (const unsigned found = mask_of(test(sixteen_at(text)))) return text + __builtin_ctz(found);
+  }
+}
+
+inline size_t count_line_feeds(std::string_view text) {
+  size_t count = 0;
+  while (text.size() >= 16) {
+    SixteenBytes counts{};
+    for (int round = 0; round < 255 && text.size() >= 16; ++round, text.remove_prefix(16)) {
+      counts -= reinterpret_cast<SixteenBytes>(sixteen_at(text.data()) == '\n');
+    }
+    for (int lane = 0; lane < 16; ++lane) count += counts[lane];
+  }
+  return count + __builtin_popcount(mask_of(sixteen_at(text.data()) == '\n') & ((1U << text.size()) - 1));
+}
+
+}  // namespace outfeed
