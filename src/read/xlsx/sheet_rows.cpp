@@ -1,0 +1,176 @@
+#include "read/xlsx/sheet_rows.h"
+
+#include <fmt/core.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "read/record_limits.h"
+#include "value/spreadsheet.h"
+
+namespace outfeed {
+namespace {
+
+constexpr char kSheetTrue[4 + kPadding] = "true";
+constexpr char kSheetFalse[5 + kPadding] = "false";
+
+}  // namespace
+
+std::string cell_reference(size_t column, uint64_t row) {
+  char letters[16];
+  return std::string(letters, write_column_letters(column, letters)) + std::to_string(row);
+}
+
+SheetCutter::SheetCutter(const OpenSheet& sheet, uint64_t first_row)
+    : workbook_(sheet.archive.name()),
+      items_(sheet.archive, sheet.index.sheet_part, "sheetData", "row"),
+      next_row_(first_row) {
+  do {
+    take_stored_row();
+  } while (!stored_.empty() && stored_row_ < first_row);
+}
+
+void SheetCutter::take_stored_row() {
+  stored_ = items_.next();
+  if (stored_.empty()) return;
+  const std::string_view written = XmlCursor::in_first_tag(stored_, workbook_).attribute("r");
+  const uint64_t number = written.empty() ? stored_row_ + 1 : sheet_count_of(written).value_or(0);
+  // Some programs write more rows than a sheet can have, but none leaves such a gap.
+  if (number <= stored_row_ || number - stored_row_ > kMaxSheetRows) {
+    throw damaged_workbook(workbook_, fmt::format("row {} follows row {}", shown(written), stored_row_));
+  }
+  stored_row_ = number;
+}
+
+bool SheetCutter::cut(SheetRun& run, size_t bytes, size_t most_rows) {
+  run.first_row = next_row_;
+  run.xml.clear();
+  run.stored_rows.clear();
+  const uint64_t limit = next_row_ + most_rows;
+  while (!stored_.empty() && run.xml.size() < bytes) {
+    next_row_ = std::min(stored_row_ + 1, limit);
+    if (stored_row_ >= limit) break;
+    run.xml.append(stored_);
+    run.stored_rows.push_back(stored_row_);
+    take_stored_row();
+  }
+  run.end_row = next_row_;
+  return run.end_row != run.first_row;
+}
+
+SheetRowReader::SheetRowReader(const OpenSheet& sheet, SheetRun& run, Arena& arena)
+    : sheet_(sheet),
+      run_(run),
+      arena_(arena),
+      cursor_(XmlCursor::over(run.xml, sheet.archive.name())),
+      row_(run.first_row - 1) {}
+
+bool SheetRowReader::next() {
+  if (++row_ < run_.end_row) return true;
+  if (cursor_.next_child("row")) cursor_.refuse();
+  return false;
+}
+
+inline size_t SheetRowReader::column_of(std::string_view reference) const {
+  size_t number = 0;
+  for (const char byte : reference) {
+    const auto letter = static_cast<unsigned char>((byte | 0x20) - 'a');
+    if (letter >= 26 || number > kMaxColumns) break;
+    number = number * 26 + letter + 1;
+  }
+  if (number == 0) throw damaged_workbook(sheet_.archive.name(), shown(reference) + " is not the reference of a cell");
+  return number - 1;
+}
+
+inline SheetRowReader::StoredCell SheetRowReader::read_stored_cell(size_t& column) {
+  StoredCell cell;
+  const std::vector<NumberStyle>& styles = sheet_.index.styles;
+  uint64_t style = 0;
+  for (XmlCursor::Attribute attribute; cursor_.next_attribute(attribute);) {
+    if (attribute.name == "r") {
+      column = column_of(attribute.value);
+    } else if (attribute.name == "s") {
+      style = sheet_count_of(attribute.value).value_or(0);
+    } else if (attribute.name == "t") {
+      cell.kind = attribute.value;
+    }
+  }
+  if (style < styles.size()) cell.style = styles[style];
+  while (cursor_.next_child()) {
+    if (cursor_.name() == "v" && !cell.value) {
+      cell.value = cursor_.text(arena_);
+    } else if (cursor_.name() == "is") {
+      cell.value = cursor_.string(arena_);
+      cell.kind = "inlineStr";
+    } else {
+      cell.has_formula = cell.has_formula || cursor_.name() == "f";
+      cursor_.skip();
+    }
+  }
+  return cell;
+}
+
+inline Cell SheetRowReader::value_of(const StoredCell& cell) {
+  if (cell.value && (cell.kind == "inlineStr" || cell.kind == "str")) return {*cell.value, Type::text};
+  if (!cell.value || cell.value->empty()) {
+    if (!cell.has_formula) return {};
+    throw BadValue(std::nullopt, "a formula has no stored value",
+                   "open the workbook in a spreadsheet and save it, so that it is calculated");
+  }
+  const std::string_view value = *cell.value;
+  if (cell.kind.empty() || cell.kind == "n")
+    return read_sheet_number(value, cell.style, sheet_.index.counts_from_1904, arena_);
+  if (cell.kind == "s") {
+    std::optional<uint64_t> index = sheet_count_of(value);
+    if (!index) index = sheet_count_of(trimmed(value));
+    if (index && *index < sheet_.strings.size()) return {sheet_.strings.at(*index, arena_), Type::text};
+    throw damaged_workbook(sheet_.archive.name(),
+                           fmt::format("row {} uses the shared string {}, which is missing", row_, shown(value)));
+  }
+  if (cell.kind == "d") return read_sheet_date(value, cell.style, arena_);
+  if (cell.kind == "b" && (value == "1" || value == "true")) return {{kSheetTrue, 4}, Type::boolean};
+  if (cell.kind == "b" && (value == "0" || value == "false")) return {{kSheetFalse, 5}, Type::boolean};
+  if (cell.kind == "e")
+    throw BadValue(value, "is an error value", "mend the formula, or set `on_error` to reject such rows");
+  throw BadValue(value, fmt::format("is not a value of the cell type {}", shown(cell.kind)), "mend the cell");
+}
+
+SheetRowSummary SheetRowReader::read(std::span<Cell> cells) {
+  SheetRowSummary summary;
+  if (stored_rows_read_ == run_.stored_rows.size() || run_.stored_rows[stored_rows_read_] != row_) return summary;
+  ++stored_rows_read_;
+  const std::string& workbook = sheet_.archive.name();
+  if (!cursor_.next_child("row")) cursor_.refuse();
+  size_t bytes = 0;
+  for (size_t column = 0; cursor_.next_child("c"); ++column) {
+    const StoredCell stored = read_stored_cell(column);
+    if (column >= kMaxColumns) {
+      throw Error::bad_data({workbook, row_, "row"}, "the row passes the limit of " + counted(kMaxColumns, "column"));
+    }
+    Cell cell;
+    try {
+      cell = value_of(stored);
+      if (!cell.is_null() && column < cells.size() && !cells[column].is_null()) {
+        throw BadValue(cell.text(), "is a second value", "save the workbook again from a spreadsheet");
+      }
+    } catch (BadValue& fault) {
+      cell = {arena_.keep(fault.value.value_or("=")), Type::text};
+      if (!summary.fault) {
+        summary.fault = std::move(fault);
+        summary.fault_column = column;
+      }
+    }
+    if (cell.is_null()) continue;
+    if ((bytes += cell.size) > kMaxRecordBytes) throw record_too_long({workbook, row_, "row"});
+    summary.stored_width = std::max(summary.stored_width, column + 1);
+    if (cell.size != 0) summary.filled_width = std::max(summary.filled_width, column + 1);
+    if (column < cells.size()) {
+      cells[column] = cell;
+    } else if (summary.overflow.empty()) {
+      summary.overflow = cell.text();
+      summary.overflow_column = column;
+    }
+  }
+  return summary;
+}
+
+}  // namespace outfeed

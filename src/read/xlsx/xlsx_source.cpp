@@ -1,0 +1,203 @@
+#include "read/xlsx/xlsx_source.h"
+
+#include <fmt/core.h>
+
+#include "base/limits.h"
+#include "base/ordered_map.h"
+#include "base/text.h"
+#include "read/heading.h"
+#include "read/record_limits.h"
+#include "read/xlsx/sheet_rows.h"
+
+namespace outfeed {
+namespace {
+
+constexpr uint64_t kSheetSampleRows = 1000;
+
+// The first rows of a sheet from the first that is not blank, each as long as its last value.
+struct SheetOpening {
+  uint64_t first_row = 0;
+  std::vector<std::vector<Cell>> rows;
+  Arena text;
+
+  SheetOpening(const OpenSheet& sheet, uint64_t from_row, size_t run_bytes) {
+    SheetCutter cutter(sheet, from_row);
+    std::vector<Cell> cells(kMaxColumns);
+    SheetRun run;
+    Arena arena;
+    size_t used = 0;
+    while (rows.size() < kOpeningRows && cutter.cut(run, run_bytes, kOpeningRows)) {
+      arena.clear();
+      for (SheetRowReader reader(sheet, run, arena); rows.size() < kOpeningRows && reader.next();) {
+        std::fill_n(cells.begin(), used, Cell());
+        const SheetRowSummary summary = reader.read(cells);
+        used = summary.stored_width;
+        const std::span row(cells.data(), summary.filled_width);
+        if (rows.empty() && shape_of(row) == RowShape::blank) continue;
+        if (rows.empty()) first_row = reader.row();
+        for (Cell& cell : rows.emplace_back(row.begin(), row.end())) cell = {text.keep(cell.text()), cell.type};
+      }
+    }
+  }
+
+  // A table that stands away from the left edge has its title above its own first column.
+  std::vector<RowShape> shapes() const {
+    size_t margin = kMaxColumns;
+    for (const std::vector<Cell>& row : rows) {
+      const auto first = std::find_if(row.begin(), row.end(), [](const Cell& cell) { return cell.size != 0; });
+      if (first != row.end()) margin = std::min<size_t>(margin, first - row.begin());
+    }
+    std::vector<RowShape> shapes;
+    shapes.reserve(rows.size());
+    for (const std::span<const Cell> row : rows) shapes.push_back(shape_of(row.subspan(std::min(margin, row.size()))));
+    return shapes;
+  }
+};
+
+struct SheetChunk : Chunk {
+  SheetRun run;
+};
+
+class XlsxSource : public Source {
+ public:
+  XlsxSource(const std::string& path, const FileOptions& options, const ReadContext& context)
+      : sheet_(path, options.sheet, context),
+        name_(fmt::format("{}, sheet {}", sheet_.archive.name(), shown(sheet_.index.sheet_name))),
+        run_bytes_(2 * context.chunk_bytes),
+        keep_empty_rows_(options.keep_empty_rows) {
+    uint64_t first_row = std::min<uint64_t>(options.skip_rows.value_or(0), INT64_MAX) + 1;
+    if (options.header) {
+      first_row = read_header(first_row, options, context.reporter) + 1;
+    } else {
+      const size_t width = options.columns.empty() ? widest_row(first_row, context) : options.columns.size();
+      schema_ = table_schema(std::vector<Cell>(width), place(first_row), options);
+    }
+    cutter_.emplace(sheet_, first_row);
+  }
+
+  const Schema& schema() const override { return schema_; }
+  std::optional<double> progress() const override { return cutter_->progress(); }
+
+  std::unique_ptr<Chunk> make_chunk() const override {
+    auto chunk = std::make_unique<SheetChunk>();
+    chunk->batch.source = name_;
+    chunk->batch.unit = "row";
+    return chunk;
+  }
+
+  bool cut(Chunk& chunk) override {
+    return cutter_->cut(static_cast<SheetChunk&>(chunk).run, run_bytes_, most_rows_in_batch(schema_.size()));
+  }
+
+  void decode(Chunk& chunk) override {
+    SheetRun& run = static_cast<SheetChunk&>(chunk).run;
+    Batch& batch = chunk.batch;
+    batch.reset(schema_.size());
+    batch.first_line = run.first_row;
+    for (SheetRowReader reader(sheet_, run, batch.arena); reader.next();) {
+      const std::span cells(batch.cells.extend(batch.width), batch.width);
+      std::fill(cells.begin(), cells.end(), Cell());
+      const SheetRowSummary summary = reader.read(cells);
+      const uint64_t line = reader.row() - run.first_row;
+      if (summary.fault || summary.filled_width > batch.width) {
+        batch.bad_rows.push_back(
+            {line, fault_of(summary, reader.row()), raw_text(cells, summary), {cells.begin(), cells.end()}});
+      } else if (summary.filled_width != 0 || (keep_empty_rows_ && batch.width != 0)) {
+        batch.records.push_back({kNoText, 0, static_cast<uint32_t>(line)});
+        continue;
+      } else {
+        ++batch.skipped;
+      }
+      batch.cells.set_end(cells.data());
+    }
+  }
+
+ private:
+  RowPlace place(uint64_t row) const { return {name_, row, "row"}; }
+
+  // Returns the number of the header's row.
+  uint64_t read_header(uint64_t from_row, const FileOptions& options, Reporter& reporter) {
+    SheetOpening opening(sheet_, from_row, run_bytes_);
+    if (opening.rows.empty()) {
+      schema_ = table_schema(std::vector<Cell>(options.columns.size()), place(from_row), options);
+      return INT64_MAX;
+    }
+    const std::vector<RowShape> shapes = opening.shapes();
+    const size_t index = find_header(shapes, options);
+    const uint64_t row = opening.first_row + index;
+    report_title(std::span(shapes).first(index), place(row), reporter);
+    std::vector<Cell>& header = opening.rows[index];
+    header.resize(std::max(header.size(), options.columns.size()));
+    schema_ = table_schema(header, place(row), options);
+    return row;
+  }
+
+  // The size that a sheet declares is often missing or wrong, so this reads it through.
+  size_t widest_row(uint64_t first_row, const ReadContext& context) const {
+    struct Measure {
+      SheetRun run;
+      Arena arena;
+      size_t width = 0;
+    };
+    std::vector<Measure> measures(slots_for(context.threads));
+    SheetCutter cutter(sheet_, first_row);
+    uint64_t rows = 0;
+    size_t widest = 0;
+    const auto cut_run = [&](size_t slot) {
+      if (context.sampling && rows >= kSheetSampleRows) return false;
+      const bool more = cutter.cut(measures[slot].run, run_bytes_, most_rows_in_batch(1));
+      rows += measures[slot].run.stored_rows.size();
+      return more;
+    };
+    const auto measure = [&](size_t slot) {
+      auto& [run, arena, width] = measures[slot];
+      arena.clear();
+      for (SheetRowReader reader(sheet_, run, arena); reader.next();)
+        width = std::max(width, reader.read({}).filled_width);
+    };
+    const auto gather = [&](size_t slot) {
+      widest = std::max(widest, measures[slot].width);
+      return true;
+    };
+    ordered_map(context.threads, {.produce = cut_run, .transform = measure, .consume = gather});
+    return widest;
+  }
+
+  BadValue fault_of(const SheetRowSummary& summary, uint64_t row) const {
+    if (summary.filled_width > schema_.size()) {
+      return {
+          summary.overflow,
+          fmt::format("is in cell {}, past the table's {}", cell_reference(summary.overflow_column, row),
+                      counted(schema_.size(), "column")),
+          "give its column a heading, name every column in `columns`, or set `skip_rows` if the header is lower down"};
+    }
+    BadValue fault = *summary.fault;
+    fault.problem += fmt::format(" (cell {})", cell_reference(summary.fault_column, row));
+    if (summary.fault_column < schema_.size()) fault.in_column(schema_[summary.fault_column].name);
+    return fault;
+  }
+
+  // A row has no bytes of its own to show among the rejects.
+  static std::string raw_text(std::span<const Cell> cells, const SheetRowSummary& summary) {
+    std::vector<std::string> values;
+    for (const Cell& cell : cells) values.emplace_back(cell.text());
+    if (!summary.overflow.empty()) values.emplace_back(summary.overflow);
+    return joined(values, ",");
+  }
+
+  const OpenSheet sheet_;
+  const std::string name_;
+  // Markup makes a row several times as long as it is in other files.
+  const size_t run_bytes_;
+  const bool keep_empty_rows_;
+  Schema schema_;
+  std::optional<SheetCutter> cutter_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_xlsx(const std::string& path, const FileOptions& options, const ReadContext& context) {
+  return std::make_unique<XlsxSource>(path, options, context);
+}
+
+}  // namespace outfeed
