@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/arena.h"
@@ -118,7 +119,13 @@ class Condition {
   Uses uses_;
 };
 
-// Compiles "a, b, c", as in the select list of a query. It may start with SELECT; aliases and FROM onwards are ignored.
-std::vector<Expression> compile_select_list(const Code& code, const Scope& scope);
+struct SelectItem {
+  // Its alias, else the name of its column or function, else its text.
+  std::string name;
+  Expression expression;
+};
+
+// Compiles "a, b as c", the select list of a query. It may start with SELECT, and FROM onwards is ignored.
+std::vector<SelectItem> compile_select_list(const Code& code, const Scope& scope);
 
 }  // namespace outfeed

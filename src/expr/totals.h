@@ -14,7 +14,7 @@ struct Aggregate;
 class Totals {
  public:
   size_t size() const { return aggregates_.size(); }
-  // The columns and counters inside the calls.
+  // The columns inside the calls.
   const Uses& uses() const { return uses_; }
 
   // Appends what one row gives to each total, for Tally::add(). Thread-safe once compiling is over. Throws BadValue,
