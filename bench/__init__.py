@@ -1,0 +1,1 @@
+"""Times Outfeed beside the fastest other tools. Start at cases.py to add a job."""

@@ -1,0 +1,341 @@
+"""The jobs and their goals. To add one, write a function that returns its Race and put it in CASES."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from functools import partial
+from operator import itemgetter
+from pathlib import Path
+
+from bench import outputs, peers
+from bench.data import Data, Input
+from bench.outputs import CSV, Agreement, Reader, Row
+from bench.peers import Command, Contender, clickhouse, duckdb, miller, polars, qsv
+from bench.race import Race
+
+PIPES = outputs.delimited("|")
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What a case is built from."""
+
+    program: Path
+    data: Data
+    shape: str
+    # For job files and their state.
+    scratch: Path
+
+    @property
+    def csv(self) -> Input:
+        return self.data.file(self.shape)
+
+    def outfeed(self, *arguments: str | Path, reader: Reader = CSV) -> Contender:
+        return Contender("Outfeed", [self.program, *arguments, "--quiet"], reader)
+
+    def job(self, export: str, source: Input | None = None, reader: Reader = CSV) -> Contender:
+        """Runs one [[export]], in whose paths {out} is the folder that the run starts in."""
+        source = source or self.csv
+        path = self.scratch / f"{source.path.stem}.toml"
+        path.write_text(f'[vars]\nout = ""\n[source.s]\npath = "{source.path}"\n[[export]]\n{export}')
+        ours = self.outfeed("run", path, reader=reader)
+        return replace(
+            ours,
+            command=["sh", "-c", 'exec "$@" --var "out=$PWD"', "sh", *ours.command],
+            startup=["sh", "-c", "exec true"],
+        )
+
+    def plain(self) -> Contender:
+        return replace(convert(self).outfeed, name="plain conversion")
+
+
+def reading(reader: Reader, *contenders: Contender) -> list[Contender]:
+    return [replace(contender, reader=reader) for contender in contenders]
+
+
+# Each peer is told the layout and reads text as text, which is its fastest way and changes no value.
+def scan(source: Input) -> str:
+    return f"pl.scan_csv('{source.path}', infer_schema=False)"
+
+
+def read_csv(source: Input, **types: str) -> str:
+    columns = {name: types.get(name, "varchar") for name in source.columns}
+    return f"""read_csv('{source.path}', auto_detect=false, header=true, quote='"', escape='"', columns={columns})"""
+
+
+def convert(bench: Bench, source: Input | None = None) -> Race:
+    source = source or bench.csv
+    return Race(
+        bench.outfeed("export", source.path, "out.csv", "--delimiter", "|", reader=PIPES),
+        reading(
+            PIPES,
+            polars(f"{scan(source)}.sink_csv('out.csv', separator='|')"),
+            qsv("fmt", "-t|", "-o", "out.csv", source.path),
+            duckdb(f"copy (from {read_csv(source)}) to 'out.csv' (delimiter '|')"),
+        ),
+    )
+
+
+def convert_onto_disk(bench: Bench) -> Race:
+    return replace(convert(bench), on_disk=True)
+
+
+def start_up(bench: Bench) -> Race:
+    source = bench.data.file("payments", 100)
+    race = convert(bench, source)
+    tools = [*race.peers, *reading(PIPES, miller("--csv", "--ofs", "|", "cat", source.path))]
+    return replace(race, peers=[replace(tool, startup=race.outfeed.startup) for tool in tools])
+
+
+def select(bench: Bench) -> Race:
+    condition, columns = "amount >= 1000 and currency = 'EUR'", "account,amount,currency"
+    typed = read_csv(bench.csv, amount="decimal(12,2)")
+    return Race(
+        bench.outfeed("export", bench.csv.path, "out.csv", "--filter", condition, "--columns", columns),
+        [
+            polars(
+                f"{scan(bench.csv)}.filter(pl.col('currency') == 'EUR', pl.col('amount').cast(pl.Float64) >= 1000)"
+                f".select({columns.split(',')}).sink_csv('out.csv')"
+            ),
+            duckdb(f"copy (select {columns} from {typed} where {condition}) to 'out.csv'"),
+        ],
+    )
+
+
+def split(column: str, bench: Bench) -> Race:
+    source = bench.csv
+    return Race(
+        bench.outfeed("export", source.path, f"{{{column}}}.csv"),
+        [
+            qsv("partition", column, ".", source.path),
+            polars(f"{scan(source)}.sink_csv(pl.PartitionBy('parts', key='{column}', include_key=True), mkdir=True)"),
+            duckdb(
+                "set preserve_insertion_order = false; set partitioned_write_max_open_files = 1000;"
+                f"copy (from {read_csv(source)}) to 'parts'"
+                f"(format csv, partition_by {column}, write_partition_columns)"
+            ),
+        ],
+        Agreement(order=None, split=itemgetter(source.columns.index(column))),
+    )
+
+
+def sort(bench: Bench) -> Race:
+    source = bench.csv
+    return Race(
+        bench.outfeed("export", source.path, "out.csv", "--order", "account"),
+        [
+            duckdb(f"copy (from {read_csv(source)} order by account) to 'out.csv'"),
+            polars(f"{scan(source)}.sort('account').sink_csv('out.csv')"),
+            qsv("sort", "--faster", "-s", "account", "-o", "out.csv", source.path),
+        ],
+        Agreement(order=itemgetter(source.columns.index("account"))),
+    )
+
+
+def fixed_width(bench: Bench) -> Race:
+    widths = {"id": 10, "account": 16, "payee": 30, "region": 4, "currency": 3, "amount": 12, "due": 10}
+    zeros = {"id": ', pad = "0"', "amount": ', pad = "0", scale = 2'}
+    names = [name for name in widths if name in bench.csv.columns]
+    fields = ", ".join(f'{{ name = "{name}", width = {widths[name]}{zeros.get(name, "")} }}' for name in names)
+    padding = {"id": "str.zfill", "amount": "str.replace('.', '', literal=True).str.zfill"}
+    pieces = ", ".join(f"pl.col('{name}').{padding.get(name, 'str.pad_end')}({widths[name]})" for name in names)
+    sink = "sink_csv('out.txt', include_header=False, quote_style='never')"
+    return Race(
+        # Polars pads by characters.
+        bench.job(
+            f'path = "{{out}}/out.txt"\nformat = "fixed"\nwidth_unit = "chars"\ncolumns = [{fields}]',
+            reader=outputs.lines,
+        ),
+        reading(outputs.lines, polars(f"{scan(bench.csv)}.select(pl.concat_str({pieces})).{sink}")),
+    )
+
+
+def xml(bench: Bench) -> Race:
+    source = bench.csv
+    elements = ", ".join(
+        f"'<{name}>' || replace(replace(replace({name}, '&', '&amp;'), '<', '&lt;'), '>', '&gt;') || '</{name}>'"
+        for name in source.columns
+    )
+    rows = f"select concat('<row>', {elements}, '</row>') from {read_csv(source)}"
+    tools = [duckdb(f"copy ({rows}) to 'out.xml' (format csv, header false, quote '', escape '')")]
+    if peers.CHDB.exists():
+        structure = ", ".join(f"{name} Nullable(String)" for name in source.columns)
+        rows = f"select * from file('{source.path}', CSVWithNames, '{structure}')"
+        tools.append(clickhouse(f"insert into function file('out.xml', XML) {rows}"))
+    return Race(
+        bench.outfeed("export", source.path, "out.xml", reader=outputs.xml),
+        reading(outputs.xml, *tools),
+        Agreement(order=None),
+    )
+
+
+def without_amount_zeros(row: Row) -> Row:
+    """Sheets and SQLite keep an amount as a float, which tools print as 12, 12.0 or 12.00."""
+    return [*row[:5], str(Decimal(row[5]).normalize()), *row[6:]]
+
+
+def xlsx(bench: Bench) -> Race:
+    path = bench.data.file("xlsx").path
+    as_polars = polars(f"pl.read_excel('{path}').write_csv('out.csv', datetime_format='%F %T')")
+
+    def tidy(row: Row) -> Row:
+        """qsv writes a timestamp at midnight as a date."""
+        return without_amount_zeros([value.removesuffix(" 00:00:00") for value in row])
+
+    return Race(
+        bench.outfeed("export", path, "out.csv"),
+        [qsv("excel", "-q", "-o", "out.csv", path), replace(as_polars, startup=polars("import fastexcel").command)],
+        Agreement(tidy=tidy),
+    )
+
+
+def json_lines(bench: Bench) -> Race:
+    path = bench.data.file("json").path
+    texts = ["currency", "due", "created_at", "status", "reference", "note"]
+    payee = "struct(account varchar, name varchar, bank struct(region varchar, branch varchar))"
+    columns = {"id": "bigint", "payee": payee, "amount": "decimal(12,2)"} | dict.fromkeys(texts, "varchar")
+    flat = f"id, unnest(payee, recursive := true), amount, {', '.join(texts)}"
+    rows = f"select {flat} from read_ndjson('{path}', columns={columns})"
+    return Race(
+        bench.outfeed("export", path, "out.csv"),
+        [
+            duckdb(f"copy ({rows}) to 'out.csv'"),
+            polars(f"pl.scan_ndjson('{path}').unnest('payee').unnest('bank').sink_csv('out.csv', float_precision=2)"),
+        ],
+    )
+
+
+def ebcdic(bench: Bench) -> Race:
+    path = bench.data.file("ebcdic").path
+    copybook = Path(__file__).with_name("payments.cpy")
+    return Race(
+        bench.outfeed("export", path, "out.csv", "--in-format=ebcdic", "--in-encoding=cp037", "--copybook", copybook),
+        expected=lambda: ([*row[:4], *row[5:7], row[7].replace("-", "")] for row in bench.csv.read()),
+        baseline=Contender("iconv", ["iconv", "-fIBM037", "-tUTF-8", path], writes_to_stdout=True),
+    )
+
+
+def table(bench: Bench, url: str, name: str, client: Command, reader: Reader = CSV) -> Race:
+    ours = bench.outfeed("export", url, "out.csv", "--table", "payments")
+    return Race(ours, [Contender(name, client, reader, writes_to_stdout=True)], Agreement(order=None))
+
+
+def postgresql(bench: Bench) -> Race:
+    server = bench.data.postgres
+    return table(bench, server.url, "psql", [*server.client, "-c", "\\copy payments to stdout csv header"])
+
+
+def mysql(bench: Bench) -> Race:
+    server = bench.data.mariadb
+    client: Command = [*server.login, "--quick", "--batch", "-e", "select * from payments", "shop"]
+    return table(bench, server.url, "mariadb", client, outputs.mariadb_batch)
+
+
+def sqlite(bench: Bench) -> Race:
+    path = bench.data.sqlite
+    race = table(bench, f"sqlite:{path}", "sqlite3", ["sqlite3", "-csv", "-header", path, "select * from payments"])
+    return replace(race, agreement=Agreement(tidy=without_amount_zeros))
+
+
+def odbc(bench: Bench) -> Race:
+    connection = bench.data.postgres.odbc
+    client: Command = ["sh", "-c", 'echo "select * from payments" | isql -b -x0x09 -k "$0"', connection]
+    return table(bench, f"odbc:{connection}", "isql", client, outputs.isql)
+
+
+def masks(bench: Bench) -> Race:
+    formats = {"amount": "#,##0.00", "due": "dd-MMM-yyyy"}
+    fields = [
+        f'{{ name = "{name}", format = "{formats[name]}" }}' if name in formats else f'"{name}"'
+        for name in bench.csv.columns
+    ]
+
+    def expected() -> Iterator[Row]:
+        for row in bench.csv.read():
+            yield [*row[:5], f"{Decimal(row[5]):,.2f}", row[6], f"{date.fromisoformat(row[7]):%d-%b-%Y}", *row[8:]]
+
+    job = bench.job(f'path = "{{out}}/out.csv"\ndelimiter = "|"\ncolumns = [{", ".join(fields)}]', reader=PIPES)
+    return Race(job, expected=expected, baseline=bench.plain())
+
+
+def totals(by_region: bool, bench: Bench) -> Race:
+    def expected() -> Iterator[Row]:
+        sums: dict[str, tuple[int, Decimal]] = {}
+        for row in bench.csv.read():
+            key = row[3] if by_region else ""
+            count, amount = sums.get(key, (0, Decimal(0)))
+            sums[key] = count + 1, amount + Decimal(row[5])
+            yield row
+        yield from ([str(count), str(amount)] for count, amount in sums.values())
+
+    group = '[[export.group]]\nby = ["region"]\n' if by_region else ""
+    export = f'path = "{{out}}/out.csv"\ndelimiter = "|"\n{group}trailer = [{{ fields = ["count(*)", "sum(amount)"] }}]'
+    return Race(
+        bench.job(export, reader=PIPES), agreement=Agreement(order=None), expected=expected, baseline=bench.plain()
+    )
+
+
+def rules(bench: Bench) -> Race:
+    conditions: dict[str, Callable[[Row], bool]] = {
+        "amount < 0": lambda row: Decimal(row[5]) < 0,
+        "status = 'returned'": lambda row: row[9] == "returned",
+        "amount >= 10000 and currency = 'EUR'": lambda row: Decimal(row[5]) >= 10000 and row[6] == "EUR",
+        "currency in ('GBP', 'CHF')": lambda row: row[6] in ("GBP", "CHF"),
+        "due >= date '2025-06-01'": lambda row: row[7] >= "2025-06-01",
+    }
+    flags = [word for number, when in enumerate(conditions) for word in ("--when", when, f"{number}.csv")]
+    return Race(
+        bench.outfeed("split", bench.csv.path, *flags, "--else", "rest.csv"),
+        agreement=Agreement(None, lambda row: next((when for when, holds in conditions.items() if holds(row)), None)),
+        expected=bench.csv.read,
+        baseline=bench.plain(),
+    )
+
+
+def groovy(bench: Bench) -> Race:
+    script = json.dumps("def chooseMultiFileId(row) { row.region.take(2) }")
+    export = f'path = "{{out}}/{{}}.csv"\nscript = {script}'
+    return Race(
+        replace(bench.job(export), startup=bench.job(export, bench.data.file("payments", 1)).command),
+        agreement=Agreement(order=None, split=lambda row: row[3][:2]),
+        expected=bench.csv.read,
+        pace_seconds=bench.csv.rows / 1e6,
+    )
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    race: Callable[[Bench], Race]
+    # The fastest rival's time over Outfeed's.
+    goal: float
+    megabytes: int | None = 100
+    # Whether it runs on every shape of CSV, or only on payments.
+    any_shape: bool = False
+
+
+CASES = {
+    "convert": Case("CSV to pipe-delimited", convert, 3, any_shape=True),
+    "disk": Case("The same onto disk, which only Outfeed syncs", convert_onto_disk, 2, any_shape=True),
+    "filter": Case("Filter on a decimal and a code, 3 columns", select, 2.5, any_shape=True),
+    "split50": Case("Split into 50 files", partial(split, "region"), 5, 200, any_shape=True),
+    "split1000": Case("Split into 1,000 files", partial(split, "branch"), 7, 200, any_shape=True),
+    "sort": Case("Sort by a text column", sort, 2.5, 600, any_shape=True),
+    "postgresql": Case("PostgreSQL table to CSV", postgresql, 1.6),
+    "fixed": Case("CSV to fixed width", fixed_width, 3, any_shape=True),
+    "xml": Case("CSV to XML", xml, 3, any_shape=True),
+    "xlsx": Case("XLSX to CSV", xlsx, 3, 150),
+    "json": Case("Nested JSON lines to CSV", json_lines, 2),
+    "ebcdic": Case("EBCDIC with packed fields to CSV", ebcdic, 1),
+    "startup": Case("100 rows, start to exit", start_up, 1.5, None),
+    "mysql": Case("MySQL table to CSV", mysql, 2),
+    "sqlite": Case("SQLite table to CSV", sqlite, 3),
+    "odbc": Case("ODBC (to PostgreSQL) to CSV", odbc, 3),
+    "masks": Case("Masks on a number and a date", masks, 0.5),
+    "totals": Case("A trailer with totals", partial(totals, False), 0.5),
+    "groups": Case("50 groups with totals", partial(totals, True), 0.5, 600),
+    "rules": Case("Split by five rules", rules, 0.8, 200),
+    "groovy": Case("Split by a Groovy chooser", groovy, 1, None),
+}
