@@ -42,6 +42,14 @@ struct Envelope {
   std::optional<std::string> encoding;
 };
 
+// A field as a record of a fixed-width or EBCDIC file stores it.
+struct InputField {
+  std::string name;
+  // In bytes, from 0.
+  size_t offset = 0;
+  std::string bytes;
+};
+
 // Rows from a file or a database, read once, in order. cut(), decode() and settle() are the three stages of an
 // ordered_map(): the same chunks, holding the same rows, must come out on any number of threads.
 //
@@ -53,6 +61,8 @@ class Source {
   virtual const Schema& schema() const = 0;
   // Nothing, unless records have bytes of their own that can be copied.
   virtual std::optional<Envelope> envelope() const { return std::nullopt; }
+  // For a preview: the fields that were read from a RawRecord's bytes. None unless they are found by position.
+  virtual std::vector<InputField> fields_of(std::string_view /*raw*/) const { return {}; }
   // Optional, before the first cut(): which columns will be looked at. The others need not be converted, but a
   // record is good or bad all the same.
   virtual void use_columns(const std::vector<bool>& /*used*/) {}

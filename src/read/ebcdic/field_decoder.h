@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+
+#include "read/ebcdic/field_format.h"
+#include "read/fixed/record_layout.h"
+#include "read/fixed/stored_bytes.h"
+#include "read/options.h"
+
+namespace outfeed {
+
+// An elementary item of a copybook at one of its places, and the column that it fills.
+struct CopybookField {
+  // With all tables full.
+  size_t offset;
+  size_t column;
+  FieldFormat format;
+  // That of the column. A whole number is text, with its leading zeros, when `types` will read it as a code or a date.
+  Type type;
+};
+
+// Turns the bytes of a copybook's fields into cells. Thread-safe.
+class FieldDecoder {
+ public:
+  FieldDecoder(const FileOptions& options, const Encoding& encoding);
+
+  char space() const { return space_; }
+  // Whether any bytes at all can be read as text.
+  bool takes_any_text() const { return takes_any_text_; }
+
+  // Only text may have fewer bytes than its format says. Bytes that do not fit the format are a BadValue.
+  Cell decode(const CopybookField& field, std::string_view bytes, RecordReading& reading) const {
+    const FieldFormat& format = field.format;
+    if (format.storage == Storage::text) {
+      return {reading.decode(trim_ ? without_trailing_blanks(bytes, space_) : bytes, encoding_), Type::text};
+    }
+    const bool is_usual =
+        field.type != Type::text && bytes.size() == format.size && format.scale >= 0 && format.scale < Bcd::kMostDigits;
+    Bcd number;
+    const bool is_read = is_usual && (format.storage == Storage::packed ? number.read_packed(bytes)
+                                                                        : read_short_zoned(format, bytes, number));
+    if (!is_read || (number.is_negative && !format.is_signed)) return decode_any(field, bytes, reading);
+    return {reading.arena.finish(number.write(format.scale, reading.arena.room(kMaxNumberSize))), field.type};
+  }
+
+ private:
+  // False for anything but a valid zoned number whose sign, if it has one, is on its last digit.
+  bool read_short_zoned(const FieldFormat& format, std::string_view bytes, Bcd& number) const {
+    if (format.storage != Storage::zoned || format.sign_leads || format.sign_is_separate ||
+        bytes.size() > Bcd::kMostDigits)
+      return false;
+    unsigned strays = 0;
+    for (const char byte : bytes.substr(0, bytes.size() - 1)) {
+      const unsigned digit = static_cast<unsigned char>(byte ^ zero_);
+      strays |= digit;
+      number.digits = number.digits << 4 | digit;
+    }
+    const unsigned last = signed_digits_[static_cast<unsigned char>(bytes.back())];
+    number.digits = number.digits << 4 | (last & 0xF);
+    return strays <= 0xF && number.set_sign(last >> 4) && number.is_valid();
+  }
+
+  Cell decode_any(const CopybookField& field, std::string_view bytes, RecordReading& reading) const;
+  bool is_unset(const FieldFormat& format, std::string_view bytes) const;
+  Int128 read_units(const FieldFormat& format, std::string_view bytes, RecordReading& reading) const;
+  Int128 read_zoned(const FieldFormat& format, std::string_view bytes) const;
+  Int128 read_edited(const FieldFormat& format, std::string_view text) const;
+  Cell decode_float(std::string_view bytes, Arena& arena) const;
+
+  Encoding encoding_;
+  Encoding national_;
+  char space_;
+  char zero_;
+  char plus_;
+  char minus_;
+  char point_;
+  // For each byte that is a digit with a sign punched over it or none, that digit as EBCDIC has it; else 0.
+  std::array<unsigned char, 256> signed_digits_ = {};
+  bool trim_;
+  bool blank_is_null_;
+  bool takes_any_text_;
+  FloatFormat floats_;
+};
+
+}  // namespace outfeed

@@ -1,0 +1,94 @@
+#include "read/fixed/fixed_source.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "read/fixed/column_layout.h"
+#include "read/fixed/record_source.h"
+#include "value/utf8.h"
+
+namespace outfeed {
+namespace {
+
+// Moves a byte order mark into the envelope, and returns the encoding of what follows.
+Encoding take_byte_order_mark(RecordFile& file, const std::optional<std::string>& name) {
+  constexpr size_t kLongestMark = 4;
+  Encoding named = name ? Encoding(*name) : Encoding();
+  file.input.widen(kLongestMark);
+  const std::string_view window = file.input.window();
+  if (is_ascii(window.substr(0, kLongestMark))) return named;
+  // UTF-32LE comes first because its mark starts with that of UTF-16LE.
+  for (const char* unicode : {"utf-8", "utf-32le", "utf-32be", "utf-16le", "utf-16be"}) {
+    Encoding marked(unicode);
+    const std::string_view mark = marked.byte_order_mark();
+    if (!window.starts_with(mark) || (name && named.byte_order_mark().size() != mark.size())) continue;
+    file.envelope.head = mark;
+    Buffer passed;
+    file.input.advance(mark.size(), passed);
+    return marked;
+  }
+  return named;
+}
+
+// Chooses how the records are told apart, by the first of them.
+void choose_framer(RecordFile& file, const ColumnLayout& layout, const Encoding& encoding, const FileOptions& options,
+                   Reporter& reporter) {
+  constexpr size_t kLeastSample = size_t{64} << 10;
+  constexpr const char* kFix = "check the widths and `record_length`, and that the file is whole";
+  const size_t length = layout.length().value_or(0);
+  file.input.widen(std::max(kLeastSample, 3 * length));
+  const std::string_view sample = file.input.window();
+  const LineEnds ends(encoding);
+
+  if (layout.has_stored_numbers()) {
+    // A packed or binary number can hold the byte of a line end.
+    file.envelope.line_end = ends.at_start(sample.substr(std::min(length, sample.size())));
+    file.framer = length_framer({length, file.envelope.line_end, std::nullopt, kFix});
+    return;
+  }
+
+  const std::string_view first_line = sample.substr(0, ends.find(sample));
+  const std::string_view line_end = ends.at_start(sample.substr(first_line.size()));
+  const bool is_only_line = first_line.size() + line_end.size() == sample.size();
+  if (is_only_line && length > 0 && first_line.size() >= 2 * length && layout.counts_bytes()) {
+    if (!layout.is_selection() && (!file.input.is_last() || first_line.size() % length == 0)) {
+      if (!options.record_length) {
+        reporter.warn(fmt::format("{} has no line ends, so it is read as records of {}", file.input.name(),
+                                  counted(length, "byte")));
+      }
+      file.framer = length_framer({length, "", ends, kFix});
+      return;
+    }
+    if (layout.is_selection()) {
+      reporter.warn(
+          fmt::format("{} is one long line; if that holds several records, set `record_length`", file.input.name()));
+    }
+  }
+  file.unit = "line";
+  file.envelope.line_end = line_end.empty() ? ends.line_feed() : line_end;
+  file.framer = line_framer(encoding, layout.length().value_or(std::string_view::npos), options.keep_empty_rows);
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_fixed(const std::string& path, const SourceOptions& options, const ReadContext& context) {
+  const FileOptions& settings = *options.file;
+  if (settings.columns.empty()) {
+    throw Error::bad_setting("format", "a fixed-width source needs `columns`",
+                             "give each field a `name` and a `width`");
+  }
+  RecordFile file = {.input = RecordInput(path),
+                     .skip_rows = settings.skip_rows.value_or(0),
+                     // Unlike a CSV file, it has none unless the job says so.
+                     .has_header = settings.header && options.origins.has("header")};
+  const Encoding encoding = take_byte_order_mark(file, settings.encoding);
+  auto layout = std::make_unique<ColumnLayout>(options, encoding, ColumnLayout::Kind::text, context);
+  if (layout->has_stored_numbers() && !layout->length()) {
+    throw Error::bad_setting("columns", "records with packed or binary numbers need a `width` on every field");
+  }
+  choose_framer(file, *layout, encoding, settings, context.reporter);
+  file.layout = std::move(layout);
+  return open_records(std::move(file), context);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "read/options.h"
+#include "read/source.h"
+
+namespace outfeed {
+
+// One file of fixed-width text, laid out by `columns`. The options must have `file`.
+std::unique_ptr<Source> open_fixed(const std::string& path, const SourceOptions& options, const ReadContext& context);
+
+}  // namespace outfeed

@@ -1,0 +1,113 @@
+#include "read/fixed/framer.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace outfeed {
+namespace {
+
+class LineFramer : public Framer {
+ public:
+  LineFramer(const Encoding& encoding, size_t length, bool keep_blank)
+      : ends_(encoding),
+        space_(encoding.encoded(" ")),
+        end_of_file_(encoding.encoded("\x1A")),
+        length_(length),
+        keep_blank_(keep_blank) {}
+
+  std::optional<Frame> next(std::string_view rest, bool is_last) override {
+    const std::string_view body = rest.substr(0, ends_.find(rest));
+    // A CR may yet turn out to start a CRLF.
+    if (!is_last && rest.size() - body.size() < 2 * space_.size()) return std::nullopt;
+    const std::string_view raw = rest.substr(0, body.size() + ends_.at_start(rest.substr(body.size())).size());
+    return Frame{raw, body, raw == end_of_file_ || (!keep_blank_ && is_blank(body))};
+  }
+
+ private:
+  bool is_blank(std::string_view line) const {
+    if (line.size() >= length_) return false;
+    while (line.starts_with(space_)) line.remove_prefix(space_.size());
+    return line.empty();
+  }
+
+  LineEnds ends_;
+  std::string space_;
+  // Old DOS programs end a file with Ctrl-Z.
+  std::string end_of_file_;
+  size_t length_;
+  bool keep_blank_;
+};
+
+class LengthFramer : public Framer {
+ public:
+  explicit LengthFramer(EqualRecords records) : records_(std::move(records)) {}
+
+  std::optional<Frame> next(std::string_view rest, bool is_last) override {
+    const auto& [length, separator, line_ends, fix] = records_;
+    if (line_ends && is_last && line_ends->at_start(rest).size() == rest.size()) return Frame{rest, {}, true};
+    if (rest.size() < length + separator.size() && (!is_last || rest.size() != length)) return std::nullopt;
+    const Frame frame = {rest.substr(0, length + separator.size()), rest.substr(0, length)};
+    if (frame.raw.size() > length && !frame.raw.ends_with(separator)) {
+      throw BadValue(std::nullopt,
+                     fmt::format("have no line end after {}, as the first record has", counted(length, "byte")), fix);
+    }
+    if (line_ends && line_ends->find(frame.body) != std::string_view::npos) {
+      // It may yet prove to be the one that ends the file.
+      if (rest.size() <= 2 * line_ends->line_feed().size() && !is_last) return std::nullopt;
+      throw BadValue(std::nullopt, fmt::format("hold a line end inside a record of {}", counted(length, "byte")), fix);
+    }
+    return frame;
+  }
+
+  std::string leftover_fix() const override {
+    return fmt::format("records have {}, so {}", counted(records_.length, "byte"), records_.fix);
+  }
+
+ private:
+  EqualRecords records_;
+};
+
+}  // namespace
+
+LineEnds::LineEnds(const Encoding& encoding)
+    : ends_{encoding.encoded("\r\n"), encoding.encoded("\n"), encoding.encoded("\r")} {
+  if (encoding.is_ebcdic()) ends_.push_back(encoding.encoded("\u0085"));
+}
+
+std::string_view LineEnds::at_start(std::string_view text) const {
+  for (const std::string& end : ends_) {
+    if (text.starts_with(end)) return end;
+  }
+  return {};
+}
+
+size_t LineEnds::find(std::string_view text) const {
+  if (const size_t unit = line_feed().size(); unit > 1) {
+    for (size_t offset = 0; offset < text.size(); offset += unit) {
+      if (!at_start(text.substr(offset)).empty()) return offset;
+    }
+    return std::string_view::npos;
+  }
+  // In steps, so that a kind of line end that the file does not use is not sought to its end for every line.
+  constexpr size_t kStep = 512;
+  for (size_t offset = 0; offset < text.size(); offset += kStep) {
+    const std::string_view step = text.substr(offset, kStep);
+    size_t first = std::string_view::npos;
+    for (const std::string& end : std::span(ends_).subspan(1))
+      first = std::min(first, step.substr(0, first).find(end[0]));
+    if (first != std::string_view::npos) return offset + first;
+  }
+  return std::string_view::npos;
+}
+
+std::unique_ptr<Framer> line_framer(const Encoding& encoding, size_t length, bool keep_blank) {
+  return std::make_unique<LineFramer>(encoding, length, keep_blank);
+}
+
+std::unique_ptr<Framer> length_framer(EqualRecords records) {
+  return std::make_unique<LengthFramer>(std::move(records));
+}
+
+}  // namespace outfeed
