@@ -91,6 +91,9 @@ class MomentWriter {
 
   static char* write_name(std::string_view name, const DateToken& token, char* to) {
     if (token.width == 3) name = name.substr(0, 3);
+    if (name.size() == 3 && token.width == 3 && token.letters == DatePattern::Letters::capitalized) {
+      return std::copy_n(name.data(), 3, to);
+    }
     for (const char byte : name) {
       const bool keeps_case = token.letters == DatePattern::Letters::capitalized || !is_ascii_letter(byte);
       *to++ = static_cast<char>(keeps_case                                     ? byte

@@ -193,9 +193,10 @@ std::optional<int64_t> clock_micros(int hour, int minute, int second, std::optio
 }
 
 std::optional<Moment> try_moment(std::string_view text) {
-  if (int64_t days; parse_plain_date(text, days)) return Moment{.type = Type::date, .days = days};
-  if (int64_t micros; parse_plain_timestamp(text, micros))
-    return Moment{.days = date_of(micros), .micros = time_of(micros)};
+  if (Moment plain; parse_plain_date(text.substr(0, 10), plain.days)) {
+    if (text.size() == 10) return Moment{.type = Type::date, .days = plain.days};
+    if ((text[10] == ' ' || text[10] == 'T') && parse_plain_time(text.substr(11), plain.micros)) return plain;
+  }
   return MomentScanner(text).scan();
 }
 

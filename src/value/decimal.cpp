@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "base/buffer.h"
+#include "value/digit_words.h"
 #include "value/reading.h"
 
 namespace outfeed {
@@ -262,8 +263,17 @@ char* write_integer(int64_t number, char* to) {
 }
 
 char* write_decimal(const Decimal& number, char* to) {
-  if (number.units < 0) *to++ = '-';
+  *to = '-';
+  to += number.units < 0 ? 1 : 0;
   const Uint128 size = magnitude(number.units);
+  if (size < power_of_ten(kWordDigits) && number.scale < kWordDigits) {
+    const DigitWord word(size);
+    const int count = std::max(word.count(), number.scale + 1);
+    to = word.write(count, count - number.scale, to);
+    if (number.scale == 0) return to;
+    *to = '.';
+    return word.write(number.scale, number.scale, to + 1);
+  }
   char* const end = write_digits(size, std::max(count_digits(size), number.scale + 1), to);
   if (number.scale == 0) return end;
   char carried = '.';

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unicode/ucnv.h>
 #include <unicode/uniset.h>
+#include <unicode/ustring.h>
 
 #include <array>
 #include <map>
@@ -52,6 +53,21 @@ bool encode_with_icu(UConverter* converter, std::string_view utf8, Buffer& to) {
   return U_SUCCESS(status);
 }
 
+// Several times faster than a converter.
+bool encode_utf16(std::string_view utf8, bool big_endian, Buffer& to) {
+  thread_local PodVector<UChar> units;
+  const auto size = static_cast<int32_t>(utf8.size());
+  int32_t count = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(units.room(size), size, &count, utf8.data(), size, &status);
+  if (U_FAILURE(status)) return false;
+  if (big_endian != U_IS_BIG_ENDIAN)
+    std::transform(units.data(), units.data() + count, units.data(),
+                   [](UChar unit) { return __builtin_bswap16(unit); });
+  to.append({reinterpret_cast<const char*>(units.data()), count * sizeof(UChar)});
+  return true;
+}
+
 // Appends UTF-8 and removes what it read. It stops, returning false, just after bytes that are no character. `utf8`
 // holds half of a surrogate pair between calls.
 bool decode_with_icu(UConverter* converter, UConverter* utf8, std::string_view& bytes, bool last, Buffer& to) {
@@ -93,6 +109,7 @@ struct Encoding::Codec {
   bool is_unicode = true;
   bool is_ascii_compatible = true;
   bool is_ebcdic = false;
+  bool is_utf16 = false;
   // The characters that come back as themselves. ICU would also map some others to a look-alike, or drop them.
   std::optional<icu::UnicodeSet> repertoire;
   // These two are filled only for a single-byte encoding.
@@ -107,6 +124,7 @@ struct Encoding::Codec {
 
   void study(UConverter* converter) {
     const UConverterType type = ucnv_getType(converter);
+    is_utf16 = type == UCNV_UTF16 || type == UCNV_UTF16_BigEndian || type == UCNV_UTF16_LittleEndian;
     if (type == UCNV_UTF16) writing_name = "UTF-16BE";
     if (type == UCNV_UTF32) writing_name = "UTF-32BE";
     UErrorCode status = U_ZERO_ERROR;
@@ -186,6 +204,7 @@ struct Encoding::Codec {
   }
 
   bool encode_exactly(std::string_view utf8, Buffer& to) const {
+    if (is_utf16) return encode_utf16(utf8, mark == "\xFE\xFF", to);
     if (byte_of_character.empty()) {
       return (is_unicode || run_size(utf8, true) == utf8.size()) &&
              encode_with_icu(thread_converter(writing_name), utf8, to);

@@ -129,6 +129,7 @@ class NumberMask::Parser {
     std::ranges::reverse(section_.whole);
     section_.least_whole = places_to_last_zero(section_.whole);
     section_.least_fraction = places_to_last_zero(section_.fraction);
+    section_.is_plain = is_plain(section_);
     return std::move(section_);
   }
 
@@ -141,6 +142,14 @@ class NumberMask::Parser {
     const auto last =
         std::find_if(places.rbegin(), places.rend(), [](const Place& place) { return place.kind == '0'; });
     return static_cast<int>(places.rend() - last);
+  }
+
+  static bool is_plain(const Section& section) {
+    const auto is_bare = [](const Place& place) { return place.kind != '?' && place.after.empty(); };
+    return std::ranges::all_of(section.whole, is_bare) && std::ranges::all_of(section.fraction, is_bare) &&
+           section.least_whole > 0 && section.least_whole + section.least_fraction <= kWordDigits &&
+           std::ssize(section.fraction) == section.least_fraction && section.other_groups != 2 && section.shift == 0 &&
+           section.exponent.empty();
   }
 
   [[noreturn]] void fail_marks() const {
@@ -249,10 +258,13 @@ bool NumberMask::has_digit_place(std::string_view mask) {
 }
 
 std::string_view NumberMask::apply(const Cell& cell, std::optional<char> reading_mark, Arena& arena) const {
+  char* to = arena.room(max_size_);
+  if (Decimal number; mark_of(cell, reading_mark) != ',' && parse_padded_decimal(cell, number)) {
+    if (char* const end = write_plain(number, to)) return arena.finish(end);
+  }
   Digits digits(cell, reading_mark);
   const Section* section = digits.is_negative() && negative_ ? &*negative_ : &positive_;
   if (section->has_places()) digits.fit(*section);
-  char* to = arena.room(max_size_);
   // What rounds to zero is zero, and has no sign.
   if (digits.is_zero()) {
     section = zero_ ? &*zero_ : &positive_;
@@ -260,6 +272,31 @@ std::string_view NumberMask::apply(const Cell& cell, std::optional<char> reading
     *to++ = '-';
   }
   return arena.finish(write(*section, digits, to));
+}
+
+char* NumberMask::write_plain(const Decimal& number, char* to) const {
+  const Section& section = negative_ && number.units < 0 ? *negative_ : positive_;
+  if (!section.is_plain) return nullptr;
+  const int scale = section.least_fraction;
+  const Uint128 size = magnitude(rescale(number, scale, Rounding::half_up).units);
+  if (size == 0 || size >= static_cast<Uint128>(kPowersOfTen[kWordDigits])) return nullptr;
+  *to = '-';
+  to += !negative_ && number.units < 0 ? 1 : 0;
+  if (!section.prefix.empty()) to = copy_text(section.prefix, to);
+  const DigitWord word(size);
+  int left = std::max(word.count(), section.least_whole + scale);
+  while (section.first_group != 0 && left - scale > 3) {
+    const int group = (left - scale - 1) % 3 + 1;
+    to = word.write(left, group, to);
+    *to++ = group_mark_;
+    left -= group;
+  }
+  to = word.write(left, left - scale, to);
+  if (scale != 0) {
+    *to = decimal_mark_;
+    to = word.write(scale, scale, to + 1);
+  }
+  return section.suffix.empty() ? to : copy_text(section.suffix, to);
 }
 
 char* NumberMask::write(const Section& section, const Digits& digits, char* to) const {

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "value/cell.h"
+#include "value/decimal.h"
 
 namespace outfeed {
 
@@ -46,11 +47,16 @@ class NumberMask {
     std::string exponent;
     int exponent_digits = 0;
 
+    // Only digits, groups of three and a fixed number of decimals stand between the prefix and the suffix.
+    bool is_plain = false;
+
     bool has_places() const { return !whole.empty() || !fraction.empty(); }
   };
   class Parser;
   class Digits;
 
+  // The quick way for the usual masks and amounts. Returns null for any other.
+  char* write_plain(const Decimal& number, char* to) const;
   char* write(const Section& section, const Digits& digits, char* to) const;
   char* write_whole(const Section& section, const Digits& digits, char* to) const;
   char* write_fraction(const Section& section, const Digits& digits, char* to) const;

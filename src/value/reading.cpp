@@ -64,9 +64,14 @@ bool read_boolean(std::string_view text) {
 
 Value detail::read_other_value(const Cell& cell, Type wanted, const Conventions& conventions) {
   const std::optional<char> mark = mark_of(cell, conventions.decimal_mark);
+  if (int64_t ticks; wanted == Type::timestamp && parse_plain_timestamp(cell.text(), ticks))
+    return Value::of_ticks(ticks, wanted);
   switch (wanted) {
     case Type::null: return {};
-    case Type::integer: return Value::of_number(read_integer(cell.text(), mark), wanted);
+    case Type::integer:
+      if (Decimal number; parse_padded_decimal(cell, number) && number.scale == 0)
+        return Value::of_number(number, wanted);
+      return Value::of_number(read_integer(cell.text(), mark), wanted);
     case Type::floating: return Value::of_float(read_float(cell.text(), mark));
     case Type::boolean: return Value::of_boolean(read_boolean(cell.text()));
     case Type::binary: return Value::of_text(read_hex(cell.text()), wanted);
@@ -121,7 +126,7 @@ bool TypeReader::is_canonical(const Cell& cell) const {
     case Type::integer:
     case Type::decimal: {
       Decimal number;
-      if (!parse_plain_decimal(text, number)) return false;
+      if (!parse_padded_decimal(cell, number)) return false;
       if (number.scale != 0 && (type_ == Type::integer || mark_of(cell, conventions_.decimal_mark) == ','))
         return false;
       const std::string_view digits = text.substr(number.units < 0 ? 1 : 0);

@@ -5,6 +5,7 @@
 
 #include "value/boolean_words.h"
 #include "value/date_pattern.h"
+#include "value/digit_words.h"
 #include "value/value.h"
 
 // Reading text as a type. A spelling with one meaning is read; one with two, or none, is a BadValue whose fix names
@@ -48,7 +49,7 @@ inline std::optional<char> mark_of(const Cell& cell, std::optional<char> decimal
 inline Decimal read_decimal(const Cell& cell, std::optional<char> decimal_mark) {
   const std::optional<char> mark = mark_of(cell, decimal_mark);
   Decimal number;
-  if (mark.value_or('.') == '.' && parse_plain_decimal(cell.text(), number)) [[likely]] {
+  if (mark.value_or('.') == '.' && parse_padded_decimal(cell, number)) [[likely]] {
     return number;
   }
   return read_decimal(cell.text(), mark);

@@ -61,6 +61,18 @@ TEST_F(Decimals, ReadBackWithTheirScale) {
   }
 }
 
+TEST_F(Decimals, BothPlainParsersAgree) {
+  constexpr std::string_view kBytes = "01234567890123456789..-/:, \xB9\xFF";
+  for (int round = 0; round < 20 * kRounds; ++round) {
+    std::string text(between(0, 10), '0');
+    for (char& byte : text) byte = kBytes[between(0, kBytes.size() - 1)];
+    Decimal slow;
+    Decimal quick;
+    ASSERT_EQ(parse_padded_decimal(cell(text), quick), parse_plain_decimal(text, slow)) << text;
+    ASSERT_TRUE(quick.units == slow.units && quick.scale == slow.scale) << text;
+  }
+}
+
 TEST_F(Decimals, OperationsUndoEachOther) {
   for (int round = 0; round < kRounds; ++round) {
     const Decimal left = any_decimal(9);
@@ -294,9 +306,11 @@ TEST_F(Masks, GiveWhatASpreadsheetShows) {
 TEST_F(Masks, RoundAsDecimalsDo) {
   const Mask mask("#,##0.000;(#,##0.000)", Type::decimal, {});
   for (int round = 0; round < kRounds; ++round) {
-    const Decimal value = any_decimal(34);
+    const Decimal value = any_decimal(round % 2 == 0 ? 34 : 6);
     const std::string_view masked = mask.apply(cell(to_string(value), Type::decimal), arena_);
     ASSERT_EQ(to_string(number(masked)), to_string(rescale(value, 3, Rounding::half_up))) << to_string(value);
+    // A leading space keeps a value off the quick path.
+    ASSERT_EQ(masked, mask.apply(cell(" " + to_string(value)), arena_));
   }
 }
 
