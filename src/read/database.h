@@ -22,19 +22,34 @@ struct Selection {
   std::optional<uint64_t> limit;
 };
 
+// What the server's clock said just before the snapshot was taken.
+struct ServerTime {
+  absl::Time now;
+  // Seconds east of UTC in the server's own zone, which is that of the plain timestamps that it stamps rows with.
+  int utc_offset = 0;
+  // PostgreSQL only: no transaction that the snapshot found open began before this.
+  std::optional<absl::Time> oldest_transaction;
+  // There were sessions whose transactions this user may not see, for want of the role pg_read_all_stats.
+  bool has_hidden_sessions = false;
+};
+
 // One read-only snapshot of a database. Several of its sources may be open at once, but only one is being read: from
 // its first cut() until it ends or is destroyed.
 class Database {
  public:
   virtual ~Database() = default;
-  // Finds the columns and reads no row. SQL that the server refuses is a bad job, at its place. The source must not
-  // outlive the database.
+  // Finds the columns and reads no row. SQL that the server refuses is a bad job, at its place, and a missing table
+  // is a bad `table` setting. The source must not outlive the database.
   virtual std::unique_ptr<Source> select(const Selection& selection, const ReadContext& context) = 0;
   // The tables and views that can be read.
   virtual std::vector<std::string> tables() = 0;
+  // A column's name as the server's SQL spells it.
+  virtual std::string quoted_name(std::string_view name) const = 0;
+  // Nothing for SQLite and ODBC, which have no clock that can be asked.
+  virtual std::optional<ServerTime> server_time() const { return std::nullopt; }
 };
 
-// Uses only `url` and `password`.
+// Uses only `url` and `password`. A URL that makes no sense is a bad `url` setting.
 std::unique_ptr<Database> connect(const DatabaseOptions& options);
 
 }  // namespace outfeed

@@ -1,0 +1,184 @@
+#include "read/db/mysql_connection.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <mysqld_error.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <charconv>
+#include <span>
+
+#include "base/text.h"
+#include "read/db/waiting.h"
+
+namespace outfeed {
+namespace {
+
+[[noreturn]] void refuse_mysql_url(std::string_view why, std::string fix = "write mysql://USER@HOST:PORT/DATABASE") {
+  throw Error::bad_setting("url", fmt::format("`url` is not a MySQL URL: {}", why), std::move(fix));
+}
+
+// Takes the text before `mark` off the front of `rest`, with the mark.
+std::string_view take_url_part(std::string_view& rest, char mark) {
+  const std::string_view part = rest.substr(0, rest.find(mark));
+  rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+  return part;
+}
+
+std::string url_part_decoded(std::string_view text) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = 0;
+    const char* digits = text.data() + i + 1;
+    const bool is_code =
+        text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += is_code ? static_cast<char>(byte) : text[i];
+    if (is_code) i += 2;
+  }
+  return decoded;
+}
+
+unsigned url_number(std::string_view text, std::string_view what) {
+  uint16_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end()) refuse_mysql_url(fmt::format("its {} is not a number", what));
+  return number;
+}
+
+void require_one_of(const std::string& given, const std::vector<std::string>& known, std::string_view what) {
+  if (std::ranges::find(known, given) != known.end()) return;
+  refuse_mysql_url(fmt::format("there is no {} {}", what, shown(given)), suggestion(given, known));
+}
+
+ServerError last_mysql_failure(MYSQL* handle) {
+  return mysql_failure(mysql_errno(handle), mysql_sqlstate(handle), mysql_error(handle));
+}
+
+std::shared_ptr<MYSQL> open_mysql(const MysqlLogin& login) {
+  std::shared_ptr<MYSQL> handle(mysql_init(nullptr), mysql_close);
+  if (!handle) throw std::bad_alloc();
+  const auto set = [&](mysql_option option, auto value) { mysql_options(handle.get(), option, &value); };
+  const auto text = [&](std::string_view name) {
+    const auto found = login.options.find(name);
+    return found == login.options.end() ? nullptr : found->second.c_str();
+  };
+  const std::string& ssl_mode = login.options.at("ssl_mode");
+  mysql_options(handle.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
+  set(MYSQL_OPT_CONNECT_TIMEOUT, url_number(text("connect_timeout"), "connect_timeout"));
+  // A server could otherwise ask for any file of this machine.
+  set(MYSQL_OPT_LOCAL_INFILE, 0U);
+  // Without this, "localhost" means the default socket whatever the port.
+  if (login.port != 0 && text("unix_socket") == nullptr) set(MYSQL_OPT_PROTOCOL, unsigned{MYSQL_PROTOCOL_TCP});
+  if (ssl_mode != "disabled") {
+    mysql_ssl_set(handle.get(), text("ssl_key"), text("ssl_cert"), text("ssl_ca"), nullptr, nullptr);
+    set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, static_cast<my_bool>(ssl_mode == "verify_identity"));
+  }
+  const auto or_null = [](const std::string& part) { return part.empty() ? nullptr : part.c_str(); };
+  if (mysql_real_connect(handle.get(), or_null(login.host), or_null(login.user),
+                         login.password ? login.password->c_str() : nullptr, or_null(login.database), login.port,
+                         text("unix_socket"), 0) == nullptr) {
+    throw last_mysql_failure(handle.get());
+  }
+  if (ssl_mode == "required" && mysql_get_ssl_cipher(handle.get()) == nullptr) {
+    throw ServerError("the server does not offer TLS, which ssl_mode requires");
+  }
+  return handle;
+}
+
+}  // namespace
+
+MysqlLogin::MysqlLogin(std::string_view address, std::optional<std::string> password) : password(std::move(password)) {
+  if (!address.starts_with("//")) refuse_mysql_url("it has no //");
+  address.remove_prefix(2);
+  std::string_view path = take_url_part(address, '?');
+  std::string_view server = take_url_part(path, '/');
+  database = url_part_decoded(path);
+  if (const size_t at = server.rfind('@'); at != std::string_view::npos) {
+    user = url_part_decoded(server.substr(0, at));
+    server.remove_prefix(at + 1);
+  }
+  if (const size_t colon = server.rfind(':'); colon != std::string_view::npos && !server.ends_with(']')) {
+    port = url_number(server.substr(colon + 1), "port");
+    server = server.substr(0, colon);
+  }
+  host = server.starts_with('[') ? server.substr(1, server.size() - 2) : server;
+
+  while (!address.empty()) {
+    std::string_view value = take_url_part(address, '&');
+    std::string name(take_url_part(value, '='));
+    std::ranges::replace(name, '-', '_');
+    // Text always travels as UTF-8, so `charset` changes nothing.
+    require_one_of(name, {"charset", "connect_timeout", "ssl_ca", "ssl_cert", "ssl_key", "ssl_mode", "unix_socket"},
+                   "option");
+    options[name] = url_part_decoded(value);
+  }
+  options.try_emplace("connect_timeout", std::to_string(kConnectSeconds));
+  options.try_emplace("ssl_mode", options.contains("ssl_ca") ? "verify_identity" : "preferred");
+  options["ssl_mode"] = lower_case(options["ssl_mode"]);
+  require_one_of(options["ssl_mode"], {"disabled", "preferred", "required", "verify_identity"}, "ssl_mode");
+}
+
+MysqlConnection::MysqlConnection(const MysqlLogin& login)
+    : login_(login),
+      handle_(interruptibly([login] { return open_mysql(login); })),
+      thread_id_(mysql_thread_id(get())),
+      socket_(fcntl(mysql_get_socket(get()), F_DUPFD_CLOEXEC, 0), "the connection") {
+  // These fail on a Unix socket, which needs none of them.
+  const auto set = [&](int level, int option, int value) {
+    setsockopt(socket_.descriptor(), level, option, &value, sizeof value);
+  };
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, kKeepAliveIdleSeconds);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, kKeepAliveIntervalSeconds);
+  set(IPPROTO_TCP, TCP_KEEPCNT, kKeepAliveProbes);
+}
+
+std::vector<std::vector<std::string>> MysqlConnection::run(const std::string& sql) {
+  if (mysql_real_query(get(), sql.data(), sql.size()) != 0) throw last_mysql_failure(get());
+  std::vector<std::vector<std::string>> rows;
+  if (mysql_field_count(get()) == 0) return rows;
+  const MysqlResult result(mysql_store_result(get()), mysql_free_result);
+  if (!result) throw last_mysql_failure(get());
+  while (MYSQL_ROW values = mysql_fetch_row(result.get())) {
+    std::vector<std::string>& row = rows.emplace_back();
+    for (const char* value : std::span(values, mysql_num_fields(result.get()))) {
+      row.emplace_back(value == nullptr ? "" : value);
+    }
+  }
+  return rows;
+}
+
+void MysqlConnection::cancel() const {
+  run_briefly([login = login_, kill = fmt::format("KILL QUERY {}", thread_id_)] {
+    mysql_query(open_mysql(login).get(), kill.c_str());
+  });
+}
+
+void MysqlConnection::hang_up() const { shutdown(socket_.descriptor(), SHUT_RDWR); }
+
+ServerError mysql_failure(unsigned number, std::string_view sql_state, std::string_view message) {
+  using Cause = ServerError::Cause;
+  switch (number) {
+    // These share their SQLSTATE with bad SQL.
+    case ER_DBACCESS_DENIED_ERROR:
+    case ER_TABLEACCESS_DENIED_ERROR:
+    case ER_COLUMNACCESS_DENIED_ERROR:
+    case ER_PROCACCESS_DENIED_ERROR:
+    case ER_SPECIFIC_ACCESS_DENIED_ERROR:
+    case ER_USER_LIMIT_REACHED:
+    case ER_MAX_PREPARED_STMT_COUNT_REACHED: return ServerError(message, Cause::failure);
+    // These have one that says nothing of it.
+    case ER_NON_UNIQ_ERROR:
+    case ER_INVALID_GROUP_FUNC_USE:
+    case ER_NO_TABLES_USED:
+    case ER_CANT_AGGREGATE_2COLLATIONS:
+    case ER_UNKNOWN_SYSTEM_VARIABLE:
+    case ER_UNSUPPORTED_PS: return ServerError(message, Cause::bad_sql);
+    default: return ServerError(message, ServerError::cause_of(sql_state));
+  }
+}
+
+}  // namespace outfeed

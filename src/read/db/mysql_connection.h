@@ -1,0 +1,53 @@
+#pragma once
+
+#include <mysql.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "read/db/server_error.h"
+
+namespace outfeed {
+
+using MysqlResult = std::unique_ptr<MYSQL_RES, void (*)(MYSQL_RES*)>;
+
+struct MysqlLogin {
+  // `address` is //USER@HOST:PORT/DATABASE?OPTION=VALUE. One that makes no sense is a bad `url` setting.
+  MysqlLogin(std::string_view address, std::optional<std::string> password);
+
+  std::string user;
+  std::string host;
+  unsigned port = 0;
+  std::string database;
+  std::optional<std::string> password;
+  std::map<std::string, std::string, std::less<>> options;
+};
+
+// One thread uses a connection at a time, but for cancel() and hang_up(). Its failures are ServerErrors.
+class MysqlConnection {
+ public:
+  explicit MysqlConnection(const MysqlLogin& login);
+
+  MYSQL* get() const { return handle_.get(); }
+  // The rows that `sql` gives, if any. NULL is empty.
+  std::vector<std::vector<std::string>> run(const std::string& sql);
+  // Asks the server, over a second connection, to stop the statement that is running. The transaction goes on.
+  void cancel() const;
+  // Makes the call that is waiting fail, and all later ones.
+  void hang_up() const;
+
+ private:
+  const MysqlLogin login_;
+  std::shared_ptr<MYSQL> handle_;
+  unsigned long thread_id_;
+  // A descriptor of its own, as the library closes its one on any failure.
+  File socket_;
+};
+
+ServerError mysql_failure(unsigned number, std::string_view sql_state, std::string_view message);
+
+}  // namespace outfeed

@@ -1,0 +1,87 @@
+#include "read/db/row_source.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "read/db/server_error.h"
+#include "read/record_limits.h"
+
+namespace outfeed {
+
+Column declared_column(std::string name, Type type, std::optional<int> size, std::optional<int> scale) {
+  Column column = {.name = std::move(name), .type = type, .width = size};
+  const int fraction = scale.value_or(6) > 0 ? scale.value_or(6) + 1 : 0;
+  switch (type) {
+    case Type::decimal:
+      if (!size) break;
+      column.scale = std::max(scale.value_or(0), 0);
+      // A sign, at least one digit before the point, and the fraction.
+      column.width = 1 + std::max(*size - scale.value_or(0), 1) + (*column.scale > 0 ? fraction : 0);
+      break;
+    case Type::floating: column.width = sizeof "-1.2345678901234567e-308" - 1; break;
+    case Type::boolean: column.width = sizeof "false" - 1; break;
+    case Type::date: column.width = sizeof "2025-03-04" - 1; break;
+    case Type::time: column.width = sizeof "09:30:00" - 1 + fraction; break;
+    case Type::timestamp: column.width = sizeof "2025-03-04 09:30:00" - 1 + fraction; break;
+    case Type::timestamptz: column.width = sizeof "2025-03-04 09:30:00+00:00" - 1 + fraction; break;
+    case Type::binary:
+      if (size) column.width = 2 * *size;
+      break;
+    default: break;
+  }
+  return column;
+}
+
+Cell hex_cell(std::string_view bytes, Arena& arena) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  char* to = arena.room(2 * bytes.size());
+  for (const unsigned char byte : bytes) {
+    *to++ = kDigits[byte >> 4];
+    *to++ = kDigits[byte & 15];
+  }
+  return {arena.finish(to), Type::binary};
+}
+
+RowSource::RowSource(Query query, std::vector<Column> columns, const ReadContext& context)
+    : query_(std::move(query)),
+      schema_(std::move(columns)),
+      context_(context),
+      failure_("cannot read " + query_.name()),
+      used_(schema_.size()) {
+  if (used_.empty()) throw ServerError(query_.name() + " has no columns", ServerError::Cause::bad_sql);
+  std::iota(used_.begin(), used_.end(), 0);
+}
+
+void RowSource::use_columns(const std::vector<bool>& used) {
+  used_.clear();
+  for (size_t index = 0; index < schema_.size(); ++index) {
+    if (used[index]) used_.push_back(index);
+  }
+}
+
+bool RowSource::cut(Chunk& chunk) {
+  const uint64_t rows_left = query_.limit().value_or(UINT64_MAX) - rows_cut_;
+  if (ended_ || rows_left == 0) return false;
+  // Rows of NULLs take no bytes here, but their cells do.
+  const size_t cell_bytes = context_.sampling ? context_.chunk_bytes / 4 : context_.chunk_bytes * 2;
+  most_rows_ = std::min<uint64_t>(rows_left, cell_bytes / (schema_.size() * sizeof(Cell)) + 1);
+
+  auto& rows = static_cast<RowChunk&>(chunk);
+  rows.bytes.clear();
+  rows.rows = 0;
+  failing_as(failure_, [&] {
+    if (!std::exchange(started_, true)) start();
+    ended_ = !fetch(rows);
+  });
+  chunk.batch.source = query_.name();
+  chunk.batch.unit = "row";
+  chunk.batch.first_line = rows_cut_ + 1;
+  rows_cut_ += rows.rows;
+  return rows.rows > 0;
+}
+
+void RowSource::refuse_long_row(const RowChunk& chunk) const {
+  throw record_too_long({query_.name(), rows_cut_ + chunk.rows + 1, "row"});
+}
+
+}  // namespace outfeed

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "read/database.h"
+#include "read/db/query.h"
+
+namespace outfeed {
+
+// What all four kinds of database share: finding a table, building the query and placing the server's complaints.
+class SqlDatabase : public Database {
+ public:
+  std::unique_ptr<Source> select(const Selection& selection, const ReadContext& context) final;
+  std::vector<std::string> tables() final;
+  std::string quoted_name(std::string_view name) const final;
+
+ protected:
+  struct TableName {
+    std::string schema;
+    std::string name;
+    // The name alone finds it.
+    bool in_default_schema = true;
+
+    std::string shortest() const { return in_default_schema ? name : schema + "." + name; }
+  };
+
+  // These throw ServerError, after which the snapshot must still be usable.
+  virtual std::unique_ptr<Source> open(const Query& query, const ReadContext& context) = 0;
+  virtual std::vector<TableName> list_tables() = 0;
+
+  virtual const SqlDialect& dialect() const = 0;
+  // See VariableWriter. Unless overridden, it is a ? with the value as it is.
+  virtual std::string write_variable(const VariableUse& use, std::vector<Variable>& parameters);
+
+ private:
+  Query query_for(const Selection& selection, const std::optional<std::string>& table, const ReadContext& context);
+  // Nothing when the server finds fault with the selection's SQL.
+  std::unique_ptr<Source> try_open(const Query& query, const ReadContext& context);
+  TableName find_table(const std::string& written, const std::vector<std::string>& parts);
+  std::string table_sql(const std::string& written, const ReadContext& context);
+  std::string column_fix(const Selection& selection, const std::optional<std::string>& table,
+                         const ReadContext& context, std::string_view wrong);
+};
+
+// `address` is the URL after its scheme and colon. They throw ServerError, or a bad `url` setting.
+std::unique_ptr<Database> connect_sqlite(const std::string& address);
+std::unique_ptr<Database> connect_postgres(const std::string& address, const std::optional<std::string>& password);
+std::unique_ptr<Database> connect_mysql(const std::string& address, const std::optional<std::string>& password);
+std::unique_ptr<Database> connect_odbc(const std::string& address, const std::optional<std::string>& password);
+
+}  // namespace outfeed

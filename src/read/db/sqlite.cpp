@@ -1,0 +1,173 @@
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "base/text.h"
+#include "read/db/fetched_source.h"
+#include "read/db/server_error.h"
+#include "read/db/sql_database.h"
+#include "read/db/sqlite_connection.h"
+#include "value/reading.h"
+
+namespace outfeed {
+namespace {
+
+// A declaration may be any words. Those that name no type are searched as SQLite searches them for an affinity.
+Type sqlite_type(const std::string& words) {
+  if (const auto type = type_named(words)) return *type;
+  constexpr std::array<std::pair<std::string_view, Type>, 14> kHints = {{{"int", Type::integer},
+                                                                         {"char", Type::text},
+                                                                         {"clob", Type::text},
+                                                                         {"text", Type::text},
+                                                                         {"json", Type::text},
+                                                                         {"blob", Type::binary},
+                                                                         {"real", Type::floating},
+                                                                         {"floa", Type::floating},
+                                                                         {"doub", Type::floating},
+                                                                         {"money", Type::decimal},
+                                                                         {"currency", Type::decimal},
+                                                                         {"with time zone", Type::timestamptz},
+                                                                         {"timestamp", Type::timestamp},
+                                                                         {"datetime", Type::timestamp}}};
+  for (const auto& [hint, type] : kHints) {
+    if (words.find(hint) != std::string::npos) return type;
+  }
+  return Type::untyped;
+}
+
+// `declared` is such as "decimal(8, 2)", or null for an expression.
+Column sqlite_column(const char* name, const char* declared) {
+  const std::string declaration = lower_case(declared == nullptr ? "" : declared);
+  const size_t parenthesis = std::min(declaration.find('('), declaration.size());
+  const Type type = sqlite_type(std::string(trimmed(std::string_view(declaration).substr(0, parenthesis))));
+  int size = 0;
+  int scale = 0;
+  const int numbers = std::sscanf(declaration.c_str() + parenthesis, "( %9d , %2d", &size, &scale);
+  Column column = numbers < 1 || size < 0 ? declared_column(name, type)
+                  : is_temporal(type)     ? declared_column(name, type, {}, size)
+                                          : declared_column(name, type, size, scale);
+  column.is_json = declaration.starts_with("json");
+  return column;
+}
+
+std::vector<Column> sqlite_columns(const SqliteStatement& statement) {
+  std::vector<Column> columns(sqlite3_column_count(statement.get()));
+  for (size_t index = 0; index < columns.size(); ++index) {
+    columns[index] =
+        sqlite_column(sqlite3_column_name(statement.get(), index), sqlite3_column_decltype(statement.get(), index));
+  }
+  return columns;
+}
+
+class SqliteSource final : public FetchedSource {
+ public:
+  SqliteSource(SqliteStatement statement, const Query& query, const ReadContext& context)
+      : FetchedSource(query, sqlite_columns(statement), context), statement_(std::move(statement)) {}
+
+ private:
+  void start() override {}
+
+  bool fetch_row(FetchedChunk& chunk) override {
+    if (!statement_.step()) return false;
+    for (const size_t column : used_columns()) {
+      sqlite3_value* value = sqlite3_column_value(statement_.get(), static_cast<int>(column));
+      switch (sqlite3_value_type(value)) {
+        case SQLITE_INTEGER: chunk.add_integer(sqlite3_value_int64(value)); break;
+        case SQLITE_FLOAT: chunk.add_real(sqlite3_value_double(value)); break;
+        case SQLITE_TEXT: chunk.add_bytes(bytes_of(sqlite3_value_text(value), value)); break;
+        case SQLITE_BLOB: chunk.add_bytes(bytes_of(sqlite3_value_blob(value), value), Type::binary); break;
+        default: chunk.add_null();
+      }
+    }
+    return true;
+  }
+
+  // The size is only right once the value has been asked for.
+  static std::string_view bytes_of(const void* data, sqlite3_value* value) {
+    return {static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(value))};
+  }
+
+  SqliteStatement statement_;
+};
+
+// The token that stands nearest to a variable on the other side of a comparison, if it is in one.
+const SqlToken* compared_token(const VariableUse& use) {
+  const auto compares = [](const SqlToken& token) {
+    constexpr std::array kComparisons = {"=", "==", "!=", "<>", "<", "<=", ">", ">=", "is", "between"};
+    return std::ranges::any_of(kComparisons, [&](const char* spelling) { return token.is(spelling); });
+  };
+  const auto before = use.before.rbegin();
+  if (use.before.size() >= 2 && compares(before[0])) return &before[1];
+  if (use.before.size() >= 4 && before[0].is("and") && before[2].is("between")) return &before[3];
+  if (use.after.size() < 2 || !compares(use.after[0])) return nullptr;
+  return &use.after[use.after.size() >= 4 && use.after[2].is(".") ? 3 : 1];
+}
+
+class SqliteDatabase final : public SqlDatabase {
+ public:
+  explicit SqliteDatabase(const std::string& path) : tidier_(path), connection_(path) {}
+
+ private:
+  const SqlDialect& dialect() const override {
+    static constexpr SqlDialect kDialect = {.backtick_names = true, .bracket_names = true};
+    return kDialect;
+  }
+
+  std::unique_ptr<Source> open(const Query& query, const ReadContext& context) override {
+    SqliteStatement statement(connection_, query.text(), query.parameters());
+    if (sqlite3_stmt_readonly(statement.get()) == 0) {
+      throw ServerError("a source is read-only, and this statement writes", ServerError::Cause::bad_sql);
+    }
+    return std::make_unique<SqliteSource>(std::move(statement), query, context);
+  }
+
+  std::vector<TableName> list_tables() override {
+    std::vector<TableName> tables;
+    for (std::string& name : connection_.values_of(
+             "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'")) {
+      tables.push_back({"main", std::move(name)});
+    }
+    return tables;
+  }
+
+  // SQLite holds that any text is greater than any number, and converts between them only for a declared column. So
+  // a variable that looks like a number is given numeric affinity in a comparison, unless that is with a text column.
+  // Elsewhere it is a number only if that would print the same.
+  std::string write_variable(const VariableUse& use, std::vector<Variable>& parameters) override {
+    constexpr int kFloatDigits = 15;
+    const std::string& text = use.value.text;
+    parameters.push_back({text, Type::text});
+    Decimal number;
+    if (!parse_plain_decimal(text, number) || to_string(number) != text) return "?";
+    if (number.scale == 0 ? !fits_int64(number.units) : count_digits(magnitude(number.units)) > kFloatDigits)
+      return "?";
+    if (const SqlToken* other = compared_token(use)) return names_text_column(*other) ? "?" : "CAST(? AS NUMERIC)";
+    if (number.scale == 0) {
+      parameters.back().type = Type::integer;
+    } else if (!text.ends_with('0')) {
+      parameters.back().type = Type::floating;
+    }
+    return "?";
+  }
+
+  bool names_text_column(const SqlToken& token) {
+    const std::string sql = R"(
+        SELECT 1 FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns
+        WHERE tables.type = 'table' AND tables.rootpage > 0 AND columns.name = ? COLLATE NOCASE
+          AND (columns.type LIKE '%char%' OR columns.type LIKE '%text%' OR columns.type LIKE '%clob%'))";
+    return failing_as("cannot list the columns", [&] { return !connection_.values_of(sql, {{token.name()}}).empty(); });
+  }
+
+  WalTidier tidier_;
+  SqliteConnection connection_;
+};
+
+}  // namespace
+
+std::unique_ptr<Database> connect_sqlite(const std::string& address) {
+  return std::make_unique<SqliteDatabase>(address);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,103 @@
+#include "read/db/sqlite_connection.h"
+
+#include <sqlite3.h>
+
+#include <filesystem>
+#include <system_error>
+
+#include "base/interrupt.h"
+#include "read/db/server_error.h"
+#include "read/db/sqlite_sum.h"
+#include "read/db/waiting.h"
+#include "value/reading.h"
+
+namespace outfeed {
+namespace {
+
+int wait_for_sqlite_lock(void* /*unused*/, int tries) {
+  constexpr int kPauseMs = 20;
+  if (interrupt_requested() || tries * kPauseMs > kConnectSeconds * 1000) return 0;
+  sqlite3_sleep(kPauseMs);
+  return 1;
+}
+
+int bind_sqlite_parameter(sqlite3_stmt* statement, int number, const Variable& value) {
+  if (value.type == Type::integer) return sqlite3_bind_int64(statement, number, std::stoll(value.text));
+  if (value.type == Type::floating) return sqlite3_bind_double(statement, number, read_float(value.text, '.'));
+  return sqlite3_bind_text64(statement, number, value.text.data(), value.text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+}
+
+}  // namespace
+
+SqliteConnection::SqliteConnection(const std::string& path) : handle_(nullptr, sqlite3_close) {
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(opened);
+  if (status == SQLITE_CANTOPEN && sqlite3_system_errno(opened) != 0) {
+    throw ServerError(std::generic_category().message(sqlite3_system_errno(opened)));
+  }
+  if (status != SQLITE_OK) fail();
+  constexpr int kStepsBetweenLooks = 100'000;
+  sqlite3_progress_handler(
+      opened, kStepsBetweenLooks, [](void*) { return static_cast<int>(interrupt_requested()); }, nullptr);
+  sqlite3_busy_handler(opened, wait_for_sqlite_lock, nullptr);
+  use_exact_sums(opened);
+  values_of("BEGIN");
+  // The first read takes the snapshot.
+  values_of("SELECT 1 FROM sqlite_master LIMIT 1");
+}
+
+std::vector<std::string> SqliteConnection::values_of(const std::string& sql, const std::vector<Variable>& parameters) {
+  std::vector<std::string> values;
+  for (SqliteStatement statement(*this, sql, parameters); statement.step();) {
+    const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), 0));
+    values.emplace_back(text == nullptr ? "" : text);
+  }
+  return values;
+}
+
+void SqliteConnection::fail() const {
+  using Cause = ServerError::Cause;
+  ServerError error(sqlite3_errmsg(handle_.get()));
+  if (sqlite3_errcode(handle_.get()) == SQLITE_ERROR) {
+    error.cause = error.message.starts_with("no such column") ? Cause::unknown_column : Cause::bad_sql;
+  }
+  if (const int offset = sqlite3_error_offset(handle_.get()); offset >= 0) error.offset = offset;
+  throw error;
+}
+
+SqliteStatement::SqliteStatement(SqliteConnection& connection, const std::string& sql,
+                                 const std::vector<Variable>& parameters)
+    : connection_(connection), handle_(nullptr, sqlite3_finalize) {
+  sqlite3_stmt* prepared = nullptr;
+  if (sqlite3_prepare_v2(connection.handle_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK) connection.fail();
+  handle_.reset(prepared);
+  if (static_cast<size_t>(sqlite3_bind_parameter_count(prepared)) != parameters.size()) throw stray_parameter();
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    if (bind_sqlite_parameter(prepared, index + 1, parameters[index]) != SQLITE_OK) connection.fail();
+  }
+}
+
+bool SqliteStatement::step() {
+  const int status = sqlite3_step(handle_.get());
+  if (status != SQLITE_ROW && status != SQLITE_DONE) connection_.fail();
+  return status == SQLITE_ROW;
+}
+
+WalTidier::WalTidier(std::string path) : path_(std::move(path)), had_log_(has_log()) {}
+
+WalTidier::~WalTidier() {
+  if (had_log_ || !has_log()) return;
+  sqlite3* last = nullptr;
+  if (sqlite3_open_v2(path_.c_str(), &last, SQLITE_OPEN_READWRITE, nullptr) == SQLITE_OK) {
+    sqlite3_exec(last, "PRAGMA schema_version", nullptr, nullptr, nullptr);
+  }
+  sqlite3_close(last);
+}
+
+bool WalTidier::has_log() const {
+  std::error_code unknown;
+  return std::filesystem::exists(path_ + "-wal", unknown);
+}
+
+}  // namespace outfeed
