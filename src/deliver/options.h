@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "publish/if_exists.h"
 
 namespace outfeed {
 
@@ -25,6 +26,8 @@ struct DeliveryOptions {
   double timeout_seconds = 60;
   int retries = 3;
   std::optional<Code> marker;
+  // Unset means the export's.
+  std::optional<IfExists> if_exists;
   bool keep = true;
   std::vector<std::string> encrypt_to;
   std::optional<std::string> sign_with;

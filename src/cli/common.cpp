@@ -1,0 +1,171 @@
+#include "cli/common.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/ordered_map.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/summary.h"
+#include "job/scalars.h"
+#include "job/toml_syntax.h"
+#include "job/urls.h"
+
+namespace outfeed {
+namespace {
+
+std::string value_label(const JobOption& option) {
+  if (option.shape == OptionShape::map) return option.key == "types" ? "COLUMN=TYPE" : "NAME=VALUE";
+  if (option.holds == Section::record) return "RECORD";
+  if (option.kind == OptionKind::table) return "KEY=VALUE,...";
+  if (option.shape == OptionShape::list) return "A,B,...";
+  switch (option.kind) {
+    case OptionKind::boolean: return "";
+    case OptionKind::integer: return "N";
+    case OptionKind::size: return "SIZE";
+    case OptionKind::character: return "CHAR";
+    case OptionKind::path: return "FILE";
+    case OptionKind::templated: return "TEMPLATE";
+    case OptionKind::expression: return option.key == "script" ? "GROOVY" : "SQL";
+    case OptionKind::choice: return "WORD";
+    default: return "TEXT";
+  }
+}
+
+CommandFlag command_flag_of(const JobFlag& flag) {
+  const JobOption& option = *flag.option;
+  const bool is_truth = option.kind == OptionKind::boolean || option.key == "header";
+  const bool shows_default = !option.fallback.empty() && option.fallback != "false" && option.fallback != "0";
+  return {.name = flag.name,
+          .value = value_label(option),
+          .help = std::string(option.help) + (shows_default ? fmt::format(" (default: {})", option.fallback) : ""),
+          .takes = is_truth ? CommandFlag::Takes::truth : CommandFlag::Takes::value,
+          .heading = flag.group->title,
+          .choices = option.choice_names(),
+          .alias = flag.alias};
+}
+
+bool writes_to_standard_output(const Job& job) {
+  return std::ranges::any_of(job.exports, [](const ExportSpec& spec) {
+    return (spec.rejects && spec.rejects->text == "-") ||
+           std::ranges::any_of(spec.outputs, [](const OutputSpec& output) { return output.path.text == "-"; });
+  });
+}
+
+}  // namespace
+
+std::vector<CommandFlag> with_common_flags(std::vector<CommandFlag> own) {
+  own.insert(own.end(), {
+                            {"var", "NAME=VALUE", "Set a variable; a blank value keeps the job's"},
+                            {"now", "TIME", "Take this as the run's start: 2020-05-26T07:30:30"},
+                            {"threads", "N", "Threads to use (default: the cores allowed)"},
+                            {"memory", "SIZE", "Spill to disk past this (default: 512M)"},
+                            {"state-dir", "DIR", "Where the job's state is kept (default: .outfeed beside the job)"},
+                            {"quiet", "", "Show no progress or summary, only warnings and errors"},
+                            {"json", "", "Print the outcome as JSON: on stdout, or on stderr when data goes there"},
+                        });
+  return own;
+}
+
+std::vector<CommandFlag> with_job_file_flags(std::vector<CommandFlag> own) {
+  own.push_back({"sources", "FILE", "The sources of a .task job (default: sources.toml beside it)"});
+  return with_common_flags(std::move(own));
+}
+
+std::vector<CommandFlag> with_key_flags(std::vector<CommandFlag> own, bool for_export) {
+  std::vector<CommandFlag> flags = with_common_flags(std::move(own));
+  for (const JobFlag& flag : job_flags(for_export)) flags.push_back(command_flag_of(flag));
+  return flags;
+}
+
+CommandFlag only_flag() { return {"only", "EXPORT", "Only the export with this name or number; may be repeated"}; }
+
+CommandFlag dry_run_flag() { return {"dry-run", "", "Read and lay out every row, and change nothing"}; }
+
+CommandFlag print_job_flag() { return {"print-job", "", "Print the TOML job that does the same, and do not run it"}; }
+
+std::optional<int64_t> count_flag(const Arguments& arguments, std::string_view name, int64_t most) {
+  const std::optional<std::string> text = arguments.last(name);
+  if (!text) return std::nullopt;
+  const std::optional<int64_t> count = parse_whole_number(*text);
+  if (count && *count >= 1 && *count <= most) return count;
+  throw Error::bad_job({fmt::format("--{}", name)}, "it cannot be " + shown(*text),
+                       fmt::format("use a whole number from 1 to {}", most));
+}
+
+LoadOptions load_options(const Arguments& arguments) {
+  LoadOptions options = {.sources_file = arguments.last("sources")};
+  if (const auto now = arguments.last("now")) options.now = Code{*now, {"--now"}};
+  for (const std::string& assignment : arguments.all("var")) {
+    const size_t equals = assignment.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw Error::bad_job({"--var"}, "a name and an equals sign must come first", "write --var NAME=VALUE");
+    }
+    options.variables.emplace_back(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  return options;
+}
+
+RunOptions run_options(const Arguments& arguments) {
+  constexpr int kMostThreads = 1024;
+  const std::optional<int64_t> threads = count_flag(arguments, "threads", kMostThreads);
+  RunOptions options = {.threads = threads ? static_cast<int>(*threads) : allowed_cores(),
+                        .state_dir = arguments.last("state-dir"),
+                        .dry_run = arguments.has("dry-run"),
+                        .from = arguments.last("from"),
+                        .to = arguments.last("to")};
+  for (const std::string& names : arguments.all("only")) {
+    for (const std::string_view name : split_list(names)) options.only.emplace_back(name);
+  }
+  if (const auto text = arguments.last("memory")) {
+    options.memory = parse_size(*text).value_or(0);
+    if (options.memory == 0)
+      throw Error::bad_job({"--memory"}, shown(*text) + " is not a size", "write it as 512M or 2G");
+  }
+  return options;
+}
+
+Job job_of(JobDraft draft, const Arguments& arguments) {
+  BoundJob bound = bind_job(std::move(draft), load_options(arguments));
+  if (!bound.problems.empty()) throw std::move(bound.problems);
+  return std::move(bound.job);
+}
+
+Job load_job(const Arguments& arguments) {
+  return job_of(read_job(arguments.operands.front(), load_options(arguments)), arguments);
+}
+
+std::string printed_job(Setting document, const Arguments& arguments) {
+  for (const auto& [name, value] : load_options(arguments).variables) {
+    if (trimmed(value).empty()) continue;
+    (document.find("vars") ? *document.find("vars") : document.prepend("vars", {})).set(name, Setting::of_text(value));
+  }
+  hide_passwords(document);
+  return to_toml(document);
+}
+
+ExitCode run_and_report(const Job& job, const Arguments& arguments) {
+  const RunOptions options = run_options(arguments);
+  if (writes_to_standard_output(job) && !options.dry_run) reserve_standard_output();
+  Console console(arguments.has("quiet"), job.spelling);
+  RunSummary summary = in_words_of(job, [&] { return run_job(job, options, console); });
+  console.clear_progress();
+  if (summary.error && job.spelling) summary.error->respell(job.spelling);
+  if (summary.error) print_error(*summary.error);
+  if (arguments.has("json")) {
+    print_json(summary_json(summary, options.dry_run, console.seconds()));
+  } else if (!arguments.has("quiet")) {
+    print_message(summary_line(summary, options.dry_run, console.seconds()));
+  }
+  return summary.error ? summary.error->code() : ExitCode::done;
+}
+
+ExitCode run_or_print(JobDraft draft, const Arguments& arguments) {
+  const Job job = job_of(draft, arguments);
+  if (!arguments.has("print-job")) return run_and_report(job, arguments);
+  print_output(printed_job(std::move(draft.document), arguments));
+  return ExitCode::done;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "engine/engine.h"
+#include "job/load.h"
+
+// The flags and steps that commands share.
+
+namespace outfeed {
+
+// `own`, then the flags that every command with a job takes.
+std::vector<CommandFlag> with_common_flags(std::vector<CommandFlag> own);
+// The same, with --sources for a command that reads a job file.
+std::vector<CommandFlag> with_job_file_flags(std::vector<CommandFlag> own);
+// The same, and then a flag for each plain key of a source and, with `for_export`, of an export.
+std::vector<CommandFlag> with_key_flags(std::vector<CommandFlag> own, bool for_export);
+CommandFlag only_flag();
+CommandFlag dry_run_flag();
+CommandFlag print_job_flag();
+
+// Each throws a bad job for a flag whose value is wrong.
+std::optional<int64_t> count_flag(const Arguments& arguments, std::string_view name, int64_t most);
+LoadOptions load_options(const Arguments& arguments);
+RunOptions run_options(const Arguments& arguments);
+
+// Both throw Problems.
+Job job_of(JobDraft draft, const Arguments& arguments);
+// The job file that is the first operand.
+Job load_job(const Arguments& arguments);
+
+// Runs `work`, putting the keys in any Error that it throws in the words of the job's syntax.
+template <class Work>
+decltype(auto) in_words_of(const Job& job, Work&& work) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (Error& error) {
+    if (job.spelling) error.respell(job.spelling);
+    throw;
+  }
+}
+
+// As TOML, with the variables of --var and without passwords.
+std::string printed_job(Setting document, const Arguments& arguments);
+// Runs a job with progress, and prints its summary.
+ExitCode run_and_report(const Job& job, const Arguments& arguments);
+// The same for a job made from flags, or prints it under --print-job.
+ExitCode run_or_print(JobDraft draft, const Arguments& arguments);
+
+}  // namespace outfeed

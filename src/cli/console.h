@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "engine/engine.h"
+#include "job/setting.h"
+
+namespace outfeed {
+
+// To standard output. Throws when that fails.
+void print_output(std::string_view text);
+// One line to standard error.
+void print_message(std::string_view line);
+// Starts with the place in a job file, where editors look for it, or else with the program's name.
+void print_error(const Error& error);
+
+// Says that standard output carries data, so that print_json() must use standard error.
+void reserve_standard_output();
+void print_json(const Setting& value);
+
+// Shows warnings on standard error, and a progress bar when that is a terminal.
+class Console : public RunObserver {
+ public:
+  Console(bool quiet, decltype(Job::spelling) spelling);
+  ~Console() override { clear_progress(); }
+
+  void warn(std::string_view message) override;
+  void progress(const std::string& export_name, uint64_t rows_read, std::optional<double> fraction) override;
+  void clear_progress();
+  // Since it was made.
+  double seconds() const;
+
+ private:
+  using Ticks = std::chrono::steady_clock;
+
+  void erase_bar();
+
+  const bool shows_progress_;
+  const decltype(Job::spelling) spelling_;
+  const Ticks::time_point start_ = Ticks::now();
+  std::mutex mutex_;
+  std::string export_name_;
+  double export_start_ = 0;
+  double last_drawn_ = 0;
+  bool bar_is_shown_ = false;
+};
+
+}  // namespace outfeed

@@ -1,0 +1,44 @@
+#include <map>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "job/json_schema.h"
+#include "job/json_syntax.h"
+
+namespace outfeed {
+namespace {
+
+ExitCode print_generated(const Arguments& arguments) {
+  const std::map<std::string, std::string (*)()> generators = {
+      {"schema", [] { return to_json(job_schema(), true); }},
+      {"bash", bash_completion},
+      {"zsh", zsh_completion},
+      {"fish", fish_completion},
+      {"man", man_page},
+      {"reference", reference_page},
+  };
+  const std::string& wanted = arguments.operands.front();
+  if (!generators.contains(wanted)) {
+    std::vector<std::string> names;
+    names.reserve(generators.size());
+    for (const auto& [name, generator] : generators) names.push_back(name);
+    throw Error::bad_job({}, "there is no " + shown(wanted) + " to generate", suggestion(wanted, names));
+  }
+  print_output(generators.at(wanted)());
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command generate_command() {
+  return {.name = "generate",
+          .operands = {"WHAT"},
+          .summary = "Print a job's JSON schema, bash, zsh or fish completions, man or reference",
+          .example = "outfeed generate schema > job.schema.json",
+          .flags = [] { return std::vector<CommandFlag>(); },
+          .run = print_generated};
+}
+
+}  // namespace outfeed

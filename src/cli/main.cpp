@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/summary.h"
+#include "job/urls.h"
+
+namespace outfeed {
+namespace {
+
+Command command_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (Command& command : all_commands()) {
+    if (command.name == name) return std::move(command);
+    names.emplace_back(command.name);
+  }
+  if (name.starts_with('-') || looks_like_url(name))
+    throw Error::bad_job({}, "a command must come first", "see outfeed --help");
+  throw Error::bad_job({}, "there is no command " + shown(name), suggestion(name, names));
+}
+
+ExitCode dispatch(const std::vector<char*>& words) {
+  if (words.empty()) {
+    print_message(trimmed(program_help()));
+    return ExitCode::bad_job;
+  }
+  const std::string_view first = words.front();
+  if (first == "--version") {
+    print_output(fmt::format("outfeed {}\n", OUTFEED_VERSION));
+  } else if (first == "--help" || first == "-h" || first == "help") {
+    print_output(words.size() > 1 ? command_help(command_named(words[1])) : program_help());
+  } else {
+    const Command command = command_named(first);
+    const Arguments arguments = parse_arguments(command, words);
+    if (!arguments.has("help")) return command.run(arguments);
+    print_output(command_help(command));
+  }
+  return ExitCode::done;
+}
+
+std::vector<Error> errors_in_flight() {
+  try {
+    throw;
+  } catch (const Problems& problems) {
+    return problems.errors();
+  } catch (const Error& error) {
+    return {error};
+  } catch (const BadValue& bad) {
+    return {Error::bad_data({}, bad)};
+  } catch (const std::bad_alloc&) {
+    return {Error::failed("out of memory", "lower --memory or --threads")};
+  } catch (const std::exception& other) {
+    return {Error::failed(other.what())};
+  }
+}
+
+ExitCode run_program(const std::vector<char*>& words) {
+  try {
+    return dispatch(words);
+  } catch (const std::exception&) {
+    const std::vector<Error> errors = errors_in_flight();
+    std::ranges::for_each(errors, print_error);
+    if (std::ranges::count(words, std::string_view("--json")) != 0) {
+      // The exit status is that of the first failure, even if this cannot be written.
+      Problems().guard([&] { print_json(errors_json(errors)); });
+    }
+    return exit_code_of(errors);
+  }
+}
+
+}  // namespace
+}  // namespace outfeed
+
+int main(int argc, char** argv) {
+  outfeed::catch_interrupts();
+  return static_cast<int>(outfeed::run_program({argv + std::min(argc, 1), argv + argc}));
+}

@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/common.h"
+#include "cli/console.h"
+
+namespace outfeed {
+namespace {
+
+// Counts from 0, as `start` does.
+std::string ruler_for(std::string_view text) {
+  size_t width = 0;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find_first_of("\r\n", start), text.size());
+    width = std::max(width, count_characters(text.substr(start, end - start)));
+  }
+  std::string tens;
+  std::string ones;
+  for (size_t position = 0; position < width; ++position) {
+    if (position % 10 == 0) tens = fmt::format("{:<{}}{}", tens, position, position);
+    ones += static_cast<char>('0' + position % 10);
+  }
+  return fmt::format("{}\n{}\n", tens, ones);
+}
+
+std::string positions_table(const std::vector<FieldPosition>& fields) {
+  std::string table = "\nstart  width  field\n";
+  for (const FieldPosition& field : fields) {
+    table +=
+        fmt::format("{:>5}  {:>5}  {}\n", field.start, field.width ? std::to_string(*field.width) : "", field.name);
+  }
+  return table;
+}
+
+std::string preview_text(const Preview& preview) {
+  std::string text;
+  for (const PreviewFile& file : preview.files) {
+    const bool is_fixed = file.format == OutputFormat::fixed;
+    text += fmt::format("{}==> {} <==\n{}{}", text.empty() ? "" : "\n", file.path, is_fixed ? ruler_for(file.text) : "",
+                        file.text);
+    if (!text.ends_with('\n')) text += '\n';
+    if (!file.fields.empty()) text += positions_table(file.fields);
+  }
+  return text;
+}
+
+Setting preview_json(const Preview& preview) {
+  Setting json;
+  json.set("whole", Setting::of_boolean(preview.whole));
+  Setting& files = json.set("files", Setting::of_list());
+  for (const PreviewFile& file : preview.files) {
+    Setting& entry = files.add({});
+    entry.set("export", Setting::of_text(file.export_name));
+    entry.set("path", Setting::of_text(file.path));
+    entry.set("rows", Setting::of_number(static_cast<int64_t>(file.rows)));
+    entry.set("text", Setting::of_text(file.text));
+  }
+  return json;
+}
+
+ExitCode preview_job_file(const Arguments& arguments) {
+  const size_t rows = count_flag(arguments, "rows", 100'000).value_or(10);
+  const Job job = load_job(arguments);
+  Console console(true, job.spelling);
+  const Preview preview = in_words_of(job, [&] { return preview_job(job, run_options(arguments), rows, console); });
+  if (arguments.has("json")) {
+    print_json(preview_json(preview));
+    return ExitCode::done;
+  }
+  print_output(preview_text(preview));
+  if (arguments.has("quiet")) return ExitCode::done;
+  if (!preview.whole) {
+    print_message("these are only the first rows: a run may write more files, and other totals");
+  } else if (preview.files.empty()) {
+    print_message("a run would write no file");
+  }
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command preview_command() {
+  return {
+      .name = "preview",
+      .operands = {"JOB"},
+      .summary = "Show the first records as they would be written, and the file names",
+      .example = "outfeed preview nightly.toml --rows 3",
+      .flags = [] { return with_job_file_flags({{"rows", "N", "Rows of each export (default: 10)"}, only_flag()}); },
+      .run = preview_job_file};
+}
+
+}  // namespace outfeed

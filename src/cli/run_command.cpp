@@ -1,0 +1,26 @@
+#include "cli/common.h"
+
+namespace outfeed {
+namespace {
+
+std::vector<CommandFlag> run_flags() {
+  return with_job_file_flags({
+      only_flag(),
+      dry_run_flag(),
+      {"from", "TIME", "Replay an incremental job from this stamp, without moving its state"},
+      {"to", "TIME", "Replay it up to this stamp; a bare date is the whole day"},
+  });
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .operands = {"JOB"},
+          .summary = "Run a .toml, .task or .json job",
+          .example = "outfeed run nightly.toml --var region=north",
+          .flags = run_flags,
+          .run = [](const Arguments& arguments) { return run_and_report(load_job(arguments), arguments); }};
+}
+
+}  // namespace outfeed

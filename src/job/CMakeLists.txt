@@ -1,0 +1,1 @@
+outfeed_layer(job USES read layout deliver PACKAGES tomlplusplus)

@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "job/binder.h"
+#include "job/scalars.h"
+#include "job/urls.h"
+
+namespace outfeed {
+namespace {
+
+// An entry of `deliver` as one table: its own keys, then its destination's, then the export's.
+Setting whole_delivery(const Setting& entry, const TableBinder& output_keys, DeliveryOptions& delivery) {
+  const auto with_to = [](Setting table) {
+    if (Setting* url = table.find("url"); url && !table.find("to")) url->key = "to";
+    return table;
+  };
+  Setting table = entry.is_table() ? with_to(entry) : Setting::of_table(entry.origin);
+  if (!entry.is_table()) table.set("to", entry);
+
+  const JobBinding& binding = output_keys.binding();
+  const Setting* destinations = binding.document.find("destination");
+  if (const Setting* to = table.find("to"); to && destinations && destinations->is_table()) {
+    const std::string name = take_password(to->code(), binding.job.variables).url;
+    if (const Setting* destination = destinations->find(name)) {
+      delivery.destination = name;
+      table.erase("to");
+      inherit(table, with_to(*destination));
+    }
+  }
+
+  Setting shared;
+  for (const OptionGroup& group : option_groups()) {
+    if (!group.serves(Section::delivery) || !group.serves(Section::exports)) continue;
+    for (const JobOption& option : group.options) {
+      if (const Setting* value = output_keys.table().find(option.key)) shared.add(*value);
+    }
+  }
+  inherit(table, shared);
+  return table;
+}
+
+DeliveryOptions bind_delivery(const Setting& entry, const TableBinder& output_keys) {
+  JobBinding& binding = output_keys.binding();
+  DeliveryOptions delivery;
+  const Setting table = whole_delivery(entry, output_keys, delivery);
+  const TableBinder keys(table, Section::delivery, binding);
+  delivery.origins = keys.origins();
+  keys.refuse_both("url", "to");
+  keys.refuse_both("command", "to");
+  keys.read("command", delivery.command);
+  std::optional<std::string> url_password;
+  if (const auto to = keys.get<Code>("to")) {
+    UrlAndPassword parts = take_password(*to, binding.job.variables);
+    delivery.to = Code{std::move(parts.url), to->origin};
+    url_password = std::move(parts.password);
+    if (delivery.to->text.starts_with("mailto:") && !binding.document.find("smtp")) {
+      keys.refuse("to", "mail needs a server", "add [smtp] with `url` and `from`");
+    }
+  } else if (delivery.command.empty() && keys.is_sound()) {
+    keys.refuse("to", "a delivery needs `to` or `command`", "say where the files go");
+  }
+  delivery.password = bind_password(keys, std::move(url_password));
+  keys.read("key_file", delivery.key_file);
+  keys.read("host_key", delivery.host_key);
+  keys.read("timeout", delivery.timeout_seconds);
+  keys.read("retries", delivery.retries);
+  keys.read("marker", delivery.marker);
+  keys.read("if_exists", delivery.if_exists);
+  keys.read("keep", delivery.keep);
+  keys.read("encrypt_to", delivery.encrypt_to);
+  keys.read("sign_with", delivery.sign_with);
+  keys.read("message", delivery.message);
+  keys.read("run_info", delivery.run_info);
+  if (delivery.timeout_seconds == 0) keys.refuse("timeout", "`timeout` cannot be 0", "write it as 30s or 5m");
+  return delivery;
+}
+
+SmtpOptions bind_smtp(const TableBinder& keys) {
+  const Variables& variables = keys.binding().job.variables;
+  SmtpOptions smtp = {.origins = keys.origins()};
+  keys.read("from", smtp.from);
+  if (const auto url = keys.get<Code>("url")) {
+    UrlAndPassword parts = take_password(*url, variables);
+    smtp.url = expand_url({parts.url, url->origin}, variables);
+    smtp.password = bind_password(keys, std::move(parts.password));
+  }
+  return smtp;
+}
+
+NotifyOptions bind_notify(const TableBinder& keys) {
+  NotifyOptions notify = {.always = keys.is("on", "always")};
+  const std::span<const Setting> groups = keys.items("groups");
+  std::vector<std::string> group_names;
+  for (const Setting& group : groups) group_names.push_back(group.key);
+  const auto add_addresses = [&](const Setting& item) {
+    for (const std::string_view address : split_list(item.text)) {
+      if (address.find('@') == std::string_view::npos) {
+        keys.binding().problems.add(item.origin, shown(address) + " is neither an address nor one of `groups`",
+                                    suggestion(address, group_names));
+      } else if (std::ranges::count(notify.to, address) == 0) {
+        notify.to.emplace_back(address);
+      }
+    }
+  };
+  for (const Setting& recipient : keys.items("to")) {
+    const auto group = std::ranges::find(groups, recipient.text, &Setting::key);
+    std::ranges::for_each(group == groups.end() ? std::span(&recipient, 1) : std::span(group->items), add_addresses);
+  }
+  return notify;
+}
+
+}  // namespace
+
+std::vector<DeliveryOptions> bind_deliveries(const TableBinder& output_keys) {
+  std::vector<DeliveryOptions> deliveries;
+  for (const Setting& entry : output_keys.items("deliver")) {
+    output_keys.binding().problems.guard([&] { deliveries.push_back(bind_delivery(entry, output_keys)); });
+  }
+  return deliveries;
+}
+
+void bind_mail(const TableBinder& job_keys) {
+  Job& job = job_keys.binding().job;
+  if (const auto smtp = job_keys.inner("smtp")) job_keys.binding().problems.guard([&] { job.smtp = bind_smtp(*smtp); });
+  if (const auto notify = job_keys.inner("notify")) {
+    job.notify = bind_notify(*notify);
+    if (!job_keys.has("smtp")) job_keys.refuse("notify", "[notify] needs a server", "add [smtp] with `url` and `from`");
+  }
+}
+
+}  // namespace outfeed

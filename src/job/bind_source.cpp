@@ -1,0 +1,245 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+#include "expr/template.h"
+#include "job/binder.h"
+#include "job/scalars.h"
+#include "job/urls.h"
+#include "read/open_source.h"
+
+namespace outfeed {
+namespace {
+
+constexpr std::string_view kSourcePlaceholder = "{source}";
+
+// The keys of the group that holds `anchor` make no sense in a source without it.
+void refuse_keys_of(const TableBinder& keys, std::string_view anchor, std::string_view kind) {
+  for (const OptionGroup& group : option_groups()) {
+    if (!group.serves(Section::source) || group.options.front().key != anchor) continue;
+    for (const JobOption& option : group.options) {
+      if (!keys.has_own(option.key)) continue;
+      keys.refuse(option.key, fmt::format("`{}` is for {}, which this source is not", option.key, kind), "remove it");
+    }
+  }
+}
+
+void refuse_keys_of_other_formats(const TableBinder& keys, InputFormat format) {
+  const auto only_for = [&](InputFormat wanted, std::string_view name, std::initializer_list<const char*> own_keys) {
+    for (const char* key : own_keys) {
+      if (format == wanted || !keys.has_own(key)) continue;
+      keys.refuse(key, fmt::format("`{}` is only for {} sources", key, name),
+                  fmt::format("remove it, or set `format` to {}", name));
+    }
+  };
+  only_for(InputFormat::csv, "csv", {"dialect", "quote_char", "escape"});
+  only_for(InputFormat::xlsx, "xlsx", {"sheet"});
+  only_for(InputFormat::ebcdic, "ebcdic", {"copybook", "layouts", "framing", "rdw", "blank_numbers"});
+}
+
+std::vector<std::pair<std::string, Code>> code_by_name(const TableBinder& keys, std::string_view key) {
+  std::vector<std::pair<std::string, Code>> entries;
+  for (const Setting& entry : keys.items(key)) entries.emplace_back(entry.key, entry.code());
+  return entries;
+}
+
+EbcdicOptions bind_ebcdic(const TableBinder& keys) {
+  EbcdicOptions ebcdic = {.blank_numbers_are_null = keys.is("blank_numbers", "null"),
+                          .layouts = code_by_name(keys, "layouts")};
+  keys.read("copybook", ebcdic.copybook);
+  keys.read("framing", ebcdic.framing);
+  keys.read("skip_bytes", ebcdic.skip_bytes);
+  keys.read("skip_last_bytes", ebcdic.skip_last_bytes);
+  keys.read("floats", ebcdic.floats);
+  keys.read("occurs", ebcdic.occurs);
+  if (const auto rdw = keys.inner("rdw")) {
+    rdw->read("little_endian", ebcdic.rdw_little_endian);
+    rdw->read("counts_itself", ebcdic.rdw_counts_itself);
+  }
+  return ebcdic;
+}
+
+FileOptions bind_file(const TableBinder& keys, const Code& path) {
+  const Job& job = keys.binding().job;
+  refuse_keys_of(keys, "url", "a database");
+  if (looks_like_url(path.text))
+    throw Error::bad_job(path.origin, "`path` takes a local file", "use `url` for a database");
+  if (path.text.empty()) throw Error::bad_job(path.origin, "the source's `path` is empty", "name a file");
+  FileOptions file = {.path = input_path(expand(path, job.variables), path.origin, job.folder),
+                      .columns = bind_fields(keys, "columns", Section::input_field, false),
+                      .widths_count_characters = keys.is("width_unit", "chars"),
+                      .ebcdic = bind_ebcdic(keys)};
+  keys.read("format", file.format);
+  keys.read("encoding", file.encoding);
+  keys.read("skip_rows", file.skip_rows);
+  keys.read("skip_last", file.skip_last);
+  keys.read("header", file.header);
+  keys.read("keep_empty_rows", file.keep_empty_rows);
+  keys.read("decimal_mark", file.decimal_mark);
+  keys.read("record_length", file.record_length);
+  keys.read("trim", file.trim);
+  keys.read("sheet", file.sheet);
+  keys.read("dialect", file.csv.dialect);
+  keys.read("delimiter", file.csv.delimiter);
+  keys.read("quote_char", file.csv.quote_char);
+  keys.read("escape", file.csv.escape);
+  keys.read("comment", file.csv.comment);
+  if (!file.format && file.ebcdic.copybook) file.format = InputFormat::ebcdic;
+  if (keys.is_sound()) refuse_keys_of_other_formats(keys, input_format(file));
+  return file;
+}
+
+DatabaseOptions bind_database(const TableBinder& keys, const Code& url) {
+  const Job& job = keys.binding().job;
+  refuse_keys_of(keys, "path", "a file");
+  keys.refuse_both("query", "table");
+  UrlAndPassword parts = take_password(url, job.variables);
+  DatabaseOptions database = {.url = expand_url({parts.url, url.origin}, job.variables),
+                              .password = bind_password(keys, std::move(parts.password))};
+  if (!looks_like_url(database.url) || database.url.starts_with("jdbc:")) {
+    keys.refuse("url", "`url` does not name a kind of database",
+                "start it with postgresql://, mysql://, sqlite: or odbc:");
+  }
+  if (constexpr std::string_view kSqlite = "sqlite:"; database.url.starts_with(kSqlite)) {
+    database.url = std::string(kSqlite) + input_path(database.url.substr(kSqlite.size()), url.origin, job.folder);
+  }
+  keys.read("table", database.table);
+  keys.read("query", database.query);
+  keys.read("flatten", database.flatten);
+  return database;
+}
+
+SourceSpec bind_source_table(const TableBinder& keys) {
+  SourceSpec source = {.options = {.types = code_by_name(keys, "types"), .origins = keys.origins()}};
+  keys.read("null_if", source.options.null_if);
+  if (const auto control = keys.inner("control")) {
+    control->read("when", source.options.control.emplace().when);
+    control->read("assert", source.options.control->asserts);
+  }
+  for (const TableBinder& check : keys.inner_list("check")) {
+    CheckSpec& spec = source.checks.emplace_back(CheckSpec{.warning_only = check.is("level", "warning")});
+    check.read("that", spec.that);
+    check.read("message", spec.message);
+  }
+  if (keys.has("url") && keys.has("path")) {
+    keys.refuse_both("path", "url");
+  } else if (const auto url = keys.get<Code>("url")) {
+    source.options.database = bind_database(keys, *url);
+  } else if (const auto path = keys.get<Code>("path")) {
+    source.options.file = bind_file(keys, *path);
+  } else if (keys.is_sound()) {
+    keys.refuse("path", "a source needs `path` or `url`", "name a file or a database");
+  }
+  return source;
+}
+
+// Null when that has been reported.
+const Setting* find_source(const TableBinder& keys) {
+  const Setting* sources = keys.binding().document.find("source");
+  if (sources && !sources->is_table()) return nullptr;
+  if (!sources || sources->items.empty()) {
+    keys.refuse("source", "the job has no source", "add [source.NAME] with a `path` or a `url`");
+    return nullptr;
+  }
+  const auto name = keys.get<std::string>("source");
+  if (const Setting* found = name ? sources->find(*name) : nullptr) return found;
+  if (!keys.has("source") && sources->items.size() == 1) return &sources->items.front();
+  std::vector<std::string> names;
+  for (const Setting& source : sources->items) names.push_back(source.key);
+  if (name) {
+    keys.refuse("source", "there is no source " + shown(*name), suggestion(*name, names));
+  } else if (keys.is_sound()) {
+    keys.refuse("source", "the job has several sources", "set `source` to one of " + joined(names, ", "));
+  }
+  return nullptr;
+}
+
+bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_'; }
+
+// Whether the SQL that follows a table in a FROM clause starts by giving it a name.
+bool starts_with_alias(std::string_view sql) {
+  sql = trimmed(sql);
+  const std::string word = lower_case({sql.begin(), std::ranges::find_if_not(sql, is_word_letter)});
+  constexpr std::string_view kClauses =
+      " where group having window order limit offset fetch for union intersect except join inner left right full"
+      " cross natural on using ";
+  return sql.starts_with('"') || (!word.empty() && kClauses.find(" " + word + " ") == std::string_view::npos);
+}
+
+std::string sql_for_source(const TableBinder& source, std::string_view following) {
+  if (const auto table = source.get<std::string>("table")) {
+    const bool needs_quotes =
+        table->find_first_of(" -") != std::string::npos && table->find_first_of("\"`[") == std::string::npos;
+    const char quote = source.get<Code>("url")->text.starts_with("mysql") ? '`' : '"';
+    return needs_quotes ? quote + *table + quote : *table;
+  }
+  std::string query(trimmed(source.get<Code>("query")->text));
+  if (query.ends_with(';')) query.pop_back();
+  // The line break ends any comment on the query's last line.
+  return "(" + query + "\n)" + (starts_with_alias(following) ? "" : " source");
+}
+
+Code substitute_source(const Code& sql, const TableBinder& source) {
+  Code result = {.origin = sql.origin};
+  std::string_view rest = sql.text;
+  for (size_t at; (at = rest.find(kSourcePlaceholder)) != std::string_view::npos;) {
+    if (!source.get<Code>("table") && !source.get<Code>("query")) {
+      throw Error::bad_job(sql.at(sql.text.find(kSourcePlaceholder)), "{source} has nothing to stand for",
+                           "use a `source` that has a `table` or a `query`");
+    }
+    result.text += rest.substr(0, at);
+    rest.remove_prefix(at + kSourcePlaceholder.size());
+    result.text += sql_for_source(source, rest);
+  }
+  result.text += rest;
+  return result;
+}
+
+bool selects_whole_source(std::string_view sql) {
+  std::string squeezed = lower_case(sql);
+  std::erase_if(squeezed, [](unsigned char letter) { return std::isspace(letter) || letter == ';'; });
+  return squeezed == kSourcePlaceholder || squeezed == "select*from{source}";
+}
+
+}  // namespace
+
+std::optional<std::string> bind_source(const TableBinder& keys, const std::optional<Code>& select) {
+  const Setting* table = find_source(keys);
+  if (!table) return std::nullopt;
+  Job& job = keys.binding().job;
+  // Its problems are kept apart at first, to tell whether it has any.
+  Problems problems;
+  JobBinding binding = {keys.binding().document, job, problems};
+  const TableBinder source_keys(*table, Section::source, binding);
+  std::string name = table->key;
+  problems.guard([&] {
+    SourceSpec source = bind_source_table(source_keys);
+    std::optional<DatabaseOptions>& database = source.options.database;
+    if (select && !selects_whole_source(select->text)) {
+      if (!database) {
+        throw Error::bad_job(select->origin, "`select` needs a database, and this source is a file",
+                             "use `columns`, `filter` and `order`");
+      }
+      database->query = substitute_source(*select, source_keys);
+      database->table.reset();
+      name += fmt::format(" ({})", select->origin.to_string());
+    } else if (database && !database->table && !database->query && source_keys.is_sound()) {
+      source_keys.refuse("table", "a database source needs `table` or `query`", "say what to read");
+    }
+    if (problems.empty() && source_keys.is_sound()) job.sources.emplace(name, std::move(source));
+  });
+  for (const Error& error : problems.errors()) keys.binding().problems.add(error);
+  return problems.empty() && source_keys.is_sound() ? std::optional(name) : std::nullopt;
+}
+
+Code with_source_sql(const Code& sql, const TableBinder& keys) {
+  const Setting* table = find_source(keys);
+  if (!table || !table->find("url") || !table->find("url")->is_scalar()) return sql;
+  Code result = sql;
+  keys.binding().problems.guard([&] { result = substitute_source(sql, {*table, Section::source, keys.binding()}); });
+  return result;
+}
+
+}  // namespace outfeed

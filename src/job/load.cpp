@@ -1,0 +1,198 @@
+#include "job/load.h"
+
+#include <absl/time/clock.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "job/binder.h"
+#include "job/io_job.h"
+#include "job/json_syntax.h"
+#include "job/scalars.h"
+#include "job/task_job.h"
+#include "job/toml_syntax.h"
+#include "job/validate.h"
+#include "value/reading.h"
+
+namespace outfeed {
+namespace {
+
+// Validates one top-level key ahead of the others, and takes it out of the document.
+std::optional<Setting> take_early(Setting& document, std::string_view key, const Variables& variables,
+                                  Problems& problems) {
+  if (!document.find(key)) return std::nullopt;
+  Setting member = std::move(*document.find(key));
+  document.erase(key);
+  validate(member, *find_option(Section::job, key), variables, problems);
+  if (member.fault) problems.add(*member.fault);
+  if (member.kind == Setting::Kind::faulty) return std::nullopt;
+  return member;
+}
+
+// A variable keeps the type that the job wrote it in, as long as its text fits.
+Variable typed_variable(std::string text, Setting::Kind kind) {
+  Type type = Type::untyped;
+  Decimal number;
+  if (kind == Setting::Kind::number && parse_plain_decimal(text, number)) {
+    type = parse_whole_number(text) ? Type::integer : Type::decimal;
+  } else if (kind == Setting::Kind::boolean && (text == "true" || text == "false")) {
+    type = Type::boolean;
+  }
+  return {std::move(text), type};
+}
+
+// --var, over the literal values of [vars], with those that are placeholders expanded from both.
+Variables collect_variables(const Setting& document, Variables variables, const LoadOptions& options,
+                            Problems& problems) {
+  Setting declared = document.find("vars") ? *document.find("vars") : Setting();
+  if (!declared.is_table()) {
+    validate(declared, *find_option(Section::job, "vars"), variables, problems);
+    declared = {};
+  }
+  for (const Setting& variable : declared.items) {
+    variables.set(variable.key, typed_variable(variable.text, variable.kind));
+  }
+  std::set<std::string> given;
+  for (const auto& [name, text] : options.variables) {
+    if (trimmed(text).empty()) continue;
+    given.insert(name);
+    variables.set(name, typed_variable(text, declared.find(name) ? declared.find(name)->kind : Setting::Kind::text));
+  }
+  const Variables unexpanded = variables;
+  const JobOption one_value = {.key = "vars", .kind = OptionKind::value};
+  for (Setting& variable : declared.items) {
+    if (given.contains(variable.key)) continue;
+    validate(variable, one_value, unexpanded, problems);
+    if (variable.fault) problems.add(*variable.fault);
+    variables.set(variable.key, typed_variable(variable.text, variable.kind));
+  }
+  return variables;
+}
+
+// A later file overrides an earlier one, and the including file overrides them all. `chain` holds the files that
+// are being included.
+void merge_includes(Setting& document, const LoadOptions& options, std::vector<std::pair<dev_t, ino_t>> chain,
+                    Problems& problems) {
+  Problems reported_later;
+  const Variables variables = collect_variables(document, {}, options, reported_later);
+  const std::optional<Setting> includes = take_early(document, "include", variables, problems);
+  if (!includes) return;
+  for (auto include = includes->items.rbegin(); include != includes->items.rend(); ++include) {
+    const std::string path = input_path(include->text, {}, folder_of(include->origin.file));
+    Setting included = parse_toml(read_job_text(path, include->origin), path);
+    const auto status = file_status(path);
+    const std::pair identity(status->st_dev, status->st_ino);
+    if (std::ranges::count(chain, identity) != 0) {
+      throw Error::bad_job(include->origin, shown(path) + " ends up including itself", "remove one `include`");
+    }
+    chain.push_back(identity);
+    merge_includes(included, options, chain, problems);
+    chain.pop_back();
+    if (const Setting* exports = included.find("export")) {
+      problems.add(exports->key_origin, "an included file cannot hold an export", "share its keys through [defaults]");
+    }
+    for (const char* own_key : {"export", "name", "description"}) included.erase(own_key);
+    inherit(document, included);
+  }
+}
+
+Clock read_clock(const std::optional<Setting>& zone, const std::optional<Code>& now, Problems& problems) {
+  Clock clock = {absl::Now(), absl::UTCTimeZone(), absl::UTCTimeZone()};
+  if (zone && !absl::LoadTimeZone(zone->text, &clock.data_zone)) {
+    problems.add(zone->origin, "there is no `timezone` " + shown(zone->text), "use a name such as Europe/London");
+  }
+  clock.local_zone = zone ? clock.data_zone : absl::LocalTimeZone();
+  if (!now) return clock;
+  const std::optional<Moment> start = try_moment(now->text);
+  if (!start || start->type == Type::time) {
+    problems.add(now->origin, shown(now->text) + " is not a date and time", "write it as 2020-05-26T07:30:30");
+  } else if (start->type == Type::timestamptz) {
+    clock.start = absl::FromUnixMicros(start->timestamp()) - absl::Seconds(start->offset);
+  } else {
+    clock.start = absl::FromUnixMicros(to_instant(start->timestamp(), clock.local_zone));
+  }
+  return clock;
+}
+
+// The name and the zone may come from variables, and variables may come from the clock and the name.
+void bind_name_and_variables(Setting& document, const LoadOptions& options, Job& job, Problems& problems) {
+  Problems reported_later;
+  const Variables early = collect_variables(document, {}, options, reported_later);
+  const std::optional<Setting> name = take_early(document, "name", early, problems);
+  job.name = name ? name->text : default_job_name(job.file);
+  if (name && (job.name.empty() || job.name.find('/') != std::string::npos)) {
+    problems.add(name->origin, "the job's `name` must do as a file name", "write one with no slash");
+  }
+  Variables built_in(read_clock(take_early(document, "timezone", early, problems), options.now, problems));
+  built_in.set("job", {job.name, Type::text});
+  job.variables = collect_variables(document, std::move(built_in), options, problems);
+  document.erase("vars");
+}
+
+void bind_exports(const TableBinder& job_keys) {
+  JobBinding& binding = job_keys.binding();
+  const Setting* defaults = job_keys.table().find("defaults");
+  std::set<std::string> names;
+  bool any_incremental = false;
+  size_t number = 0;
+  for (Setting table : job_keys.items("export")) {
+    if (defaults && defaults->is_table()) inherit(table, *defaults);
+    const TableBinder keys(table, Section::exports, binding);
+    any_incremental |= keys.has("incremental") || !keys.is_sound();
+    std::optional<ExportSpec> spec = bind_export(keys, job_keys, ++number);
+    if (!spec) continue;
+    if (!names.insert(spec->name).second) {
+      keys.refuse("name", "two exports have the `name` " + shown(spec->name), "give each its own");
+    }
+    binding.job.exports.push_back(std::move(*spec));
+  }
+  if (!binding.problems.empty()) return;
+  if (number == 0) job_keys.refuse("export", "the job has no export", "add [[export]] with a `path`");
+  for (const char* bound : {"from", "to"}) {
+    if (any_incremental || !job_keys.has_own(bound)) continue;
+    job_keys.refuse(bound, "a date range needs an export that is `incremental`", "use a `filter` instead");
+  }
+}
+
+}  // namespace
+
+std::string default_job_name(const std::string& file) {
+  if (file.empty()) return "export";
+  const std::string name = file.substr(folder_of(file).size());
+  return name.substr(0, name.rfind('.'));
+}
+
+JobDraft read_job(const std::string& file, const LoadOptions& options) {
+  const std::string text = read_job_text(file, {});
+  const std::string name = lower_case(file);
+  if (name.ends_with(".task")) return translate_task(text, file, options.sources_file);
+  if (options.sources_file) {
+    throw Error::bad_job({"--sources"}, "this is only for a .task job", "name the file in `include`");
+  }
+  if (name.ends_with(".json")) return translate_io_job(parse_json(text, file), file);
+  return {.document = parse_toml(text, file), .file = file};
+}
+
+BoundJob bind_job(JobDraft draft, const LoadOptions& options) {
+  BoundJob bound = {.job = {.file = draft.file, .folder = folder_of(draft.file), .spelling = draft.spelling},
+                    .problems = std::move(draft.problems)};
+  Job& job = bound.job;
+  bound.problems.guard([&] {
+    merge_includes(draft.document, options, {}, bound.problems);
+    bind_name_and_variables(draft.document, options, job, bound.problems);
+    validate(draft.document, Section::job, job.variables, bound.problems);
+    JobBinding binding = {draft.document, job, bound.problems};
+    const TableBinder keys(draft.document, Section::job, binding);
+    keys.read("description", job.description);
+    keys.read("rollback", job.rollback);
+    keys.read("log", job.log);
+    bind_mail(keys);
+    bind_exports(keys);
+  });
+  bound.problems.respell(job.spelling);
+  return bound;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "job/job.h"
+#include "job/setting.h"
+
+// From a file or flags to a Job: a front end makes a JobDraft, and bind_job() does the rest.
+
+namespace outfeed {
+
+// What a front end makes of a job.
+struct JobDraft {
+  Setting document;
+  // Empty for flags.
+  std::string file;
+  decltype(Job::spelling) spelling;
+  // Those that the front end found.
+  Problems problems;
+};
+
+struct LoadOptions {
+  // From --var.
+  std::vector<std::pair<std::string, std::string>> variables;
+  // The run's start; unset reads the clock.
+  std::optional<Code> now;
+  // The file that holds a task's sources; unset means sources.toml beside it.
+  std::optional<std::string> sources_file;
+};
+
+// The file's stem.
+std::string default_job_name(const std::string& file);
+
+// A .task, a .json, or else a TOML job. Throws a bad job when the file cannot be read or parsed at all.
+JobDraft read_job(const std::string& file, const LoadOptions& options);
+
+struct BoundJob {
+  // When there are problems, it holds the part that could be made out. That may be checked further, but never run.
+  Job job;
+  // In the words of the job's syntax.
+  Problems problems;
+};
+
+// Reads included files, the clock, the environment, and password and script files, but no source.
+BoundJob bind_job(JobDraft draft, const LoadOptions& options);
+
+}  // namespace outfeed
