@@ -248,7 +248,10 @@ DatePattern::DatePattern(std::string_view pattern, std::vector<Token> tokens)
       tokens_(std::move(tokens)),
       has_date_(has_part_between(tokens_, Part::year, Part::week_from_new_year)),
       has_time_(has_part_between(tokens_, Part::hour, Part::meridiem)) {
-  for (const Token& token : tokens_) max_size_ += token.part == Part::literal ? token.literal.size() : kMaxTemporalSize;
+  for (const Token& token : tokens_) {
+    max_size_ += token.part == Part::literal ? token.literal.size() : kMaxTemporalSize;
+    is_finer_than_micros_ |= (token.part == Part::fraction || token.part == Part::short_fraction) && token.width > 6;
+  }
 }
 
 DatePattern DatePattern::of(std::string_view pattern, const std::string& key) {

@@ -21,6 +21,7 @@ class DatePattern {
 
   bool has_date() const { return has_date_; }
   bool has_time() const { return has_time_; }
+  bool is_finer_than_micros() const { return is_finer_than_micros_; }
   // Whether it says enough for read() to find a date: a year, at least.
   bool has_year() const;
 
@@ -54,6 +55,7 @@ class DatePattern {
   size_t max_size_ = 0;
   bool has_date_ = false;
   bool has_time_ = false;
+  bool is_finer_than_micros_ = false;
 };
 
 }  // namespace outfeed

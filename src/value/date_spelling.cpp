@@ -22,7 +22,7 @@ class MomentScanner {
  public:
   enum class Fault : uint8_t { unknown_spelling, day_or_month, short_year, too_precise };
 
-  explicit MomentScanner(std::string_view text) : cursor_(trimmed(text)) {}
+  MomentScanner(std::string_view text, bool may_cut) : cursor_(trimmed(text)), may_cut_(may_cut) {}
 
   std::optional<Moment> scan() {
     const bool found = cursor_.peek(1) == ':' || cursor_.peek(2) == ':' ? scan_time_alone() : scan_date_and_time();
@@ -129,7 +129,7 @@ class MomentScanner {
     std::string_view fraction;
     if (has_seconds && is_digit(cursor_.peek(1)) && (cursor_.take('.') || cursor_.take(','))) {
       fraction = cursor_.take_digits();
-      if (fraction.find_first_not_of('0', 6) != std::string_view::npos) return fail(Fault::too_precise);
+      if (!may_cut_ && fraction.find_first_not_of('0', 6) != std::string_view::npos) return fail(Fault::too_precise);
     }
     // Recent versions of Java and JavaScript put a narrow space before AM.
     if (!cursor_.take("\u202F")) cursor_.take_run(' ');
@@ -141,6 +141,7 @@ class MomentScanner {
   }
 
   TextCursor cursor_;
+  bool may_cut_;
   Moment moment_;
   // The date had no separators, so the time need have none.
   bool compact_ = false;
@@ -197,13 +198,13 @@ std::optional<Moment> try_moment(std::string_view text) {
     if (text.size() == 10) return Moment{.type = Type::date, .days = plain.days};
     if ((text[10] == ' ' || text[10] == 'T') && parse_plain_time(text.substr(11), plain.micros)) return plain;
   }
-  return MomentScanner(text).scan();
+  return MomentScanner(text, false).scan();
 }
 
-Moment read_moment(std::string_view text, Type wanted) {
+Moment read_moment(std::string_view text, Type wanted, bool may_cut) {
   if (const auto moment = try_moment(text)) return *moment;
-  MomentScanner scanner(text);
-  scanner.scan();
+  MomentScanner scanner(text, may_cut);
+  if (const auto moment = scanner.scan()) return *moment;
   const std::string_view name = type_name(wanted);
   const auto example = [&](std::string_view date, std::string_view fraction = "") {
     if (wanted == Type::date) return fmt::format("\"date {}\"", date);

@@ -86,10 +86,11 @@ bool has_part(const Tokens& tokens, std::initializer_list<Part> parts) {
   return std::ranges::any_of(tokens, [&](const Token& token) { return std::ranges::count(parts, token.part) != 0; });
 }
 
-// Whether the part one `step` away, past nothing but a colon or a point, is one of `parts`.
+// Whether the part one `step` away, past at most one mark such as a colon, is one of `parts`.
 bool is_joined_to(const Tokens& tokens, size_t index, int step, std::initializer_list<Part> parts) {
   index += step;
-  if (index < tokens.size() && (tokens[index].literal == ":" || tokens[index].literal == ".")) index += step;
+  if (index < tokens.size() && tokens[index].literal.size() == 1 && tokens[index].literal.find_first_of(":.-_h") == 0)
+    index += step;
   return index < tokens.size() && std::ranges::count(parts, tokens[index].part) != 0;
 }
 

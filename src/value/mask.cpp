@@ -82,7 +82,8 @@ std::string_view Mask::apply(const Cell& cell, Arena& arena) const {
 
   Moment moment = {.type = Type::date};
   if (!parse_plain_date(cell.text(), moment.days)) {
-    moment = read_moment(cell.text(), mask.date->has_time() ? Type::timestamp : Type::date);
+    moment = read_moment(cell.text(), mask.date->has_time() ? Type::timestamp : Type::date,
+                         !mask.date->is_finer_than_micros());
   }
   if (moment.type == Type::timestamptz) moment = moment_at(moment.instant(), mask.reading.zone);
   return arena.finish(mask.date->write(moment, mask.reading.zone, arena.room(mask.date->max_size())));

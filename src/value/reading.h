@@ -37,8 +37,8 @@ bool read_boolean(std::string_view text);
 // A date, a time or both, with or without an offset: "2025-03-04T09:30:00Z", "20250304", "4 Mar 2025",
 // "March 4, 2025 9:30 PM", "25/03/2025". try_moment() never throws.
 std::optional<Moment> try_moment(std::string_view text);
-// `wanted` is only for the message.
-Moment read_moment(std::string_view text, Type wanted = Type::date);
+// `wanted` is only for the message. Digits past the microsecond are a BadValue unless `may_cut` is set.
+Moment read_moment(std::string_view text, Type wanted = Type::date, bool may_cut = false);
 
 // The mark that a cell's number is written with.
 inline std::optional<char> mark_of(const Cell& cell, std::optional<char> decimal_mark) {
