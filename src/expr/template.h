@@ -25,7 +25,7 @@ class Template {
     enum class Kind : uint8_t {
       // `text` was written in the template.
       literal,
-      // `text` came from a variable, the environment or the clock.
+      // `text` came from a variable, the environment, the clock, or an expression of those alone.
       variable,
       // {COLUMN}, {=EXPRESSION}, {part}, {file_number} or {sequence}; `text` is what stood between the braces.
       expression,

@@ -16,13 +16,15 @@ class Totals {
   size_t size() const { return aggregates_.size(); }
   // The columns inside the calls.
   const Uses& uses() const { return uses_; }
+  // Those inside the call at one index of Tally::values().
+  const Uses& uses_of(size_t index) const;
 
   // Appends what one row gives to each total, for Tally::add(). Thread-safe once compiling is over. Throws BadValue,
   // which may leave a part of the inputs in `to`. count(*) alone appends nothing.
   void gather(const Row& row, Buffer& to) const;
 
   // For the compiler. Returns the total's index in Tally::values().
-  size_t add(std::shared_ptr<const Aggregate> aggregate, const Uses& uses);
+  size_t add(std::shared_ptr<const Aggregate> aggregate);
 
  private:
   friend class Tally;

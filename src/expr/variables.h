@@ -26,6 +26,14 @@ struct Variable {
   Type type = Type::untyped;
 };
 
+// A built-in variable that stands for an instant.
+struct TimeVariable {
+  // Microseconds since 1970 in UTC.
+  int64_t instant;
+  // The DatePattern in which a template shows it by default.
+  std::string_view pattern;
+};
+
 // The job's variables, and the built-in ones that are fixed for a whole export: times, job, export, run_number, parts.
 class Variables {
  public:
@@ -34,10 +42,16 @@ class Variables {
 
   const Clock& clock() const { return clock_; }
   void set(const std::string& name, Variable value) { values_[name] = std::move(value); }
-  // The value of :NAME in SQL and expressions.
+  // The value of :NAME in SQL and expressions. A name that was set hides a time variable. `now` and `start_time` are
+  // timestamps; the other time variables are untyped, as a template shows them. Also knows env.NAME and last_day.month.
   std::optional<Variable> find(std::string_view name) const;
+  std::optional<TimeVariable> find_time(std::string_view name) const;
   // For suggestions.
   std::vector<std::string> names() const;
+  // The fix for a name that is not set. `other_names` are what else it might have been meant for.
+  std::string advice_for(std::string_view name, std::vector<std::string> other_names = {}) const;
+  // "job" for "$jobName", and so on.
+  static std::string_view usual_name(std::string_view name);
 
  private:
   Clock clock_;

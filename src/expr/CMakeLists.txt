@@ -1,0 +1,1 @@
+outfeed_layer(expr USES value spill PACKAGES re2)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "expr/node.h"
+
+namespace outfeed {
+
+// One call of count, sum, min or max. Private to this layer.
+struct Aggregate {
+  enum class Kind : uint8_t { count, sum, min, max };
+
+  Kind kind;
+  // Calls that are spelt alike share one total.
+  std::string spelling;
+  // Unset for count(*).
+  NodePtr input;
+  // Unset when every row counts.
+  NodePtr filter;
+  bool distinct = false;
+  // Of the result.
+  Type type = Type::integer;
+  // The column to name in a BadValue.
+  std::string column;
+  Conventions conventions;
+  Uses uses;
+};
+
+}  // namespace outfeed

@@ -1,0 +1,400 @@
+#include "expr/binder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "base/text.h"
+#include "expr/aggregate.h"
+#include "expr/comparison.h"
+#include "expr/conversion.h"
+#include "expr/functions.h"
+#include "expr/lexer.h"
+#include "expr/logic.h"
+#include "expr/totals.h"
+
+namespace outfeed {
+namespace {
+
+// In the order of Counter: the functions, then the variables.
+constexpr std::array<std::pair<std::string_view, int64_t Counters::*>, 9> kCounterMembers = {{
+    {"row_number", &Counters::row_number},
+    {"group_number", &Counters::group_number},
+    {"child_number", &Counters::child_number},
+    {"child_count", &Counters::child_count},
+    {"group_count", &Counters::group_count},
+    {"record_count", &Counters::record_count},
+    {"part", &Counters::part},
+    {"file_number", &Counters::file_number},
+    {"sequence", &Counters::sequence},
+}};
+
+// In the order of Aggregate::Kind.
+constexpr std::array<std::string_view, 4> kAggregateNames = {"count", "sum", "min", "max"};
+
+constexpr std::array<std::pair<std::string_view, Type>, 6> kClockFunctions = {{
+    {"current_date", Type::date},
+    {"current_time", Type::time},
+    {"localtime", Type::time},
+    {"localtimestamp", Type::timestamp},
+    {"current_timestamp", Type::timestamptz},
+    {"now", Type::timestamptz},
+}};
+
+// The functions that are not simply NULL when an argument is.
+constexpr std::array<std::string_view, 6> kListFunctions = {"coalesce", "nullif", "greatest",
+                                                            "least",    "concat", "concat_ws"};
+
+std::optional<Counter> counter_named(std::string_view name) {
+  for (size_t index = 0; index < kCounterMembers.size(); ++index) {
+    if (kCounterMembers[index].first == name) return static_cast<Counter>(index);
+  }
+  return std::nullopt;
+}
+
+std::string_view usual_function_name(std::string_view name) {
+  return name == "^" || name == "pow" ? "power" : name == "ceiling" ? "ceil" : name;
+}
+
+// The pattern tells what to read an untyped value as: one for numbers has a digit's place, and no year or hour.
+bool is_pattern_for_dates(const Operand& pattern) {
+  if (pattern.constant() == nullptr || !is_text(pattern.constant()->type)) return false;
+  const std::string text = upper_case(pattern.constant()->text);
+  return text.find_first_of("09") == std::string::npos || text.find("YY") != std::string::npos ||
+         text.find("HH") != std::string::npos;
+}
+
+class CounterNode final : public Node {
+ public:
+  explicit CounterNode(Counter counter)
+      : Node(Type::integer), member_(kCounterMembers[static_cast<size_t>(counter)].second) {}
+  Value value(const Row& row) const override { return Value::of_integer(row.counters->*member_); }
+
+ private:
+  int64_t Counters::* member_;
+};
+
+class TotalNode final : public Node {
+ public:
+  TotalNode(size_t index, const Aggregate& aggregate)
+      : Node(aggregate.type, aggregate.conventions.zone), index_(index) {
+    if (aggregate.kind != Aggregate::Kind::count) scale_ = aggregate.input->scale();
+  }
+
+  std::optional<int> scale() const override { return scale_; }
+  Value value(const Row& row) const override {
+    return type() == Type::untyped ? read_value(make_cell(row), type(), {}) : row.totals[index_];
+  }
+
+ private:
+  Cell make_cell(const Row& row) const override {
+    return type() == Type::untyped ? to_cell(row.totals[index_], *row.arena, zone()) : Node::make_cell(row);
+  }
+
+  size_t index_;
+  std::optional<int> scale_;
+};
+
+class Binder {
+ public:
+  Binder(const Code& code, const Scope& scope) : scope_(scope), compilation_{code, conventions_of(scope)} {}
+
+  Bound value(const Syntax& syntax) {
+    const Operand result = bind(syntax);
+    const bool has_no_column_type = result.type() == kInterval || result.type() == Type::null;
+    return {(has_no_column_type ? cast(compilation_, result, "text") : result).node, uses_};
+  }
+
+  Bound key(const Syntax& syntax) { return {bind(syntax).node, uses_}; }
+
+  Bound condition(const Syntax& syntax) { return {convert(compilation_, bind(syntax), Type::boolean).node, uses_}; }
+
+ private:
+  using Kind = Syntax::Kind;
+
+  Error fault(const Syntax& at, std::string problem, std::string fix = {}) const {
+    return fault_in(compilation_.code, at.start, std::move(problem), std::move(fix));
+  }
+
+  Operand bind(const Syntax& syntax) {
+    Operand operand = syntax.kind == Kind::call ? call(syntax)
+                      : syntax.children.empty() ? leaf(syntax)
+                                                : compound(syntax);
+    operand.start = syntax.start;
+    operand.end = syntax.end;
+    return operand;
+  }
+
+  Operands bind_children(const Syntax& syntax) {
+    const bool branches = syntax.kind == Kind::all || syntax.kind == Kind::any || syntax.kind == Kind::case_when ||
+                          syntax.kind == Kind::case_of || syntax.text == "coalesce";
+    const bool was_in_branch = std::exchange(compilation_.in_branch, compilation_.in_branch || branches);
+    Operands operands;
+    operands.reserve(syntax.children.size());
+    for (const Syntax& child : syntax.children) operands.push_back(bind(child));
+    compilation_.in_branch = was_in_branch;
+    return operands;
+  }
+
+  Operand constant(const Value& value, const Syntax& at) const {
+    return {.node = constant_node(value, value.type, compilation_.conventions.zone), .start = at.start, .end = at.end};
+  }
+
+  Operand leaf(const Syntax& syntax) {
+    switch (syntax.kind) {
+      case Kind::boolean: return constant(Value::of_boolean(syntax.text == "true"), syntax);
+      case Kind::number: return number(syntax);
+      case Kind::string: return {constant(Value::of_text(syntax.text), syntax).node, Operand::Nature::literal};
+      case Kind::column: return column(syntax);
+      case Kind::variable: return variable(syntax);
+      default: return constant({}, syntax);
+    }
+  }
+
+  Operand number(const Syntax& syntax) const {
+    const std::optional<Decimal> number = try_decimal(syntax.text, '.');
+    if (!number) throw fault(syntax, fmt::format("{} has more than {} digits", shown(syntax.text), kMaxDigits));
+    const bool whole = std::ranges::all_of(syntax.text, is_digit) && fits_int64(number->units);
+    return constant(Value::of_number(*number, whole ? Type::integer : Type::decimal), syntax);
+  }
+
+  Operand column(const Syntax& syntax) {
+    const Origin origin = compilation_.code.at(syntax.start);
+    if (!scope_.schema.find(syntax.text, origin) && scope_.variables.find(syntax.text)) {
+      throw fault(syntax, fmt::format("the source has no column {}", shown(syntax.text)),
+                  fmt::format("write :{} for the variable", syntax.text));
+    }
+    const size_t index = scope_.schema.require(syntax.text, origin);
+    uses_.add_column(index);
+    return column_operand(index, scope_.schema, compilation_.conventions.zone);
+  }
+
+  Operand variable(const Syntax& syntax) {
+    const std::optional<Variable> variable = scope_.variables.find(syntax.text);
+    if (!variable) {
+      if (const std::optional<Counter> known = file_counter_named(syntax.text)) return counter(syntax, *known);
+      throw fault(syntax, fmt::format("the variable {} is not set", shown(syntax.text)),
+                  scope_.variables.advice_for(syntax.text));
+    }
+    if (variable->type == Type::null) return constant({}, syntax);
+    const Operand text = constant(Value::of_text(variable->text, Type::untyped), syntax);
+    return convert(compilation_, text, variable->type);
+  }
+
+  Operand counter(const Syntax& syntax, Counter counter) {
+    if (!scope_.counters || in_total_) {
+      throw fault(syntax, fmt::format("{} is not known {}", syntax.text, in_total_ ? "inside a total" : "here"),
+                  "use it in a field of a record");
+    }
+    uses_.add(counter);
+    return {counter_node(counter)};
+  }
+
+  Operand compound(const Syntax& syntax) {
+    Operands operands = bind_children(syntax);
+    switch (syntax.kind) {
+      case Kind::cast: return sized_cast(syntax, operands[0]);
+      case Kind::comparison: return comparison_of(compilation_, syntax.text, operands[0], operands[1]);
+      case Kind::all: return all_of(compilation_, std::move(operands));
+      case Kind::any: return any_of(compilation_, std::move(operands));
+      case Kind::negation: return negation_of(compilation_, operands[0]);
+      case Kind::is_null: return null_test(compilation_, operands[0]);
+      case Kind::is_truth: return truth_test(compilation_, operands[0], syntax.text == "true");
+      case Kind::is_distinct: return distinctness(operands[0], operands[1]);
+      case Kind::in_list: return membership_in(compilation_, operands[0], {operands.begin() + 1, operands.end()});
+      case Kind::between: return range_test(operands);
+      default: return choice(operands, syntax.kind == Kind::case_of);
+    }
+  }
+
+  Operand sized_cast(const Syntax& syntax, const Operand& operand) const {
+    std::vector<int> sizes;
+    for (const Syntax& size : std::span(syntax.children).subspan(1)) {
+      const char* end = size.text.data() + size.text.size();
+      if (std::from_chars(size.text.data(), end, sizes.emplace_back()) != std::from_chars_result{end, {}}) {
+        throw fault(size, fmt::format("{} is not a size for a type", size.text));
+      }
+    }
+    return cast(compilation_, operand, syntax.text, sizes);
+  }
+
+  Operand range_test(const Operands& operands) const {
+    return all_of(compilation_, {comparison_of(compilation_, ">=", operands[0], operands[1]),
+                                 comparison_of(compilation_, "<=", operands[0], operands[2])});
+  }
+
+  Operand distinctness(const Operand& left, const Operand& right) const {
+    return first_not_null(compilation_, {comparison_of(compilation_, "<>", left, right),
+                                         comparison_of(compilation_, "<>", null_test(compilation_, left),
+                                                       null_test(compilation_, right))});
+  }
+
+  Operand choice(const Operands& operands, bool has_subject) const {
+    Operands conditions;
+    Operands results;
+    for (size_t index = has_subject ? 1 : 0; index + 1 < operands.size(); index += 2) {
+      conditions.push_back(has_subject ? comparison_of(compilation_, "=", operands[0], operands[index])
+                                       : operands[index]);
+      results.push_back(operands[index + 1]);
+    }
+    results.push_back(operands.back());
+    return first_match(compilation_, std::move(conditions), std::move(results));
+  }
+
+  Operand call(const Syntax& syntax) {
+    const std::string_view name = usual_function_name(syntax.text);
+    if (name == "avg") return average(syntax);
+    if (const auto* found = std::ranges::find(kAggregateNames, name); found != kAggregateNames.end()) {
+      return total(syntax, static_cast<Aggregate::Kind>(found - kAggregateNames.begin()));
+    }
+    if (syntax.distinct || syntax.star || syntax.filtered) {
+      throw fault(syntax, fmt::format("{}() is not a total, so it takes no *, DISTINCT or FILTER", name));
+    }
+    return function(syntax, name, bind_children(syntax));
+  }
+
+  // Apart from call(), so that its variables are not on the stack at every level of a deep expression.
+  [[gnu::noinline]] Operand function(const Syntax& syntax, std::string_view name, Operands arguments) {
+    const auto* clock = std::ranges::find(kClockFunctions, name, &std::pair<std::string_view, Type>::first);
+    const std::optional<Counter> counted = counter_named(name);
+    if (clock != kClockFunctions.end() || (counted && *counted < Counter::part)) {
+      if (!arguments.empty()) throw fault(syntax, fmt::format("{}() takes no arguments", name));
+      return counted ? counter(syntax, *counted) : start_of_run(clock->second, syntax);
+    }
+    if (std::ranges::count(kListFunctions, name) > 0) return list_function(syntax, std::move(arguments));
+    if (name == "||") return concatenation(compilation_, std::move(arguments), Joining::strict);
+    if ((name == "+" || name == "-") && arguments.size() == 2) {
+      return sum_or_difference(compilation_, name, arguments[0], arguments[1]);
+    }
+    if (arguments.size() == 1 && is_type_name(name)) return cast(compilation_, arguments[0], name);
+    if (!is_function(name)) throw unknown_function(syntax);
+    if (name == "age" && arguments.size() == 1) arguments.insert(arguments.begin(), start_of_run(Type::date, syntax));
+    if (name == "to_char" && arguments.size() == 2 && is_pattern_for_dates(arguments[1]) &&
+        conversion_cost(arguments[0], kAnyTemporal)) {
+      arguments[0] = convert(compilation_, arguments[0], kAnyTemporal);
+    }
+    return call_function(compilation_, name, std::move(arguments), {.start = syntax.start});
+  }
+
+  Error unknown_function(const Syntax& syntax) const {
+    std::vector<std::string> names = function_names();
+    std::erase_if(names, [](const std::string& name) { return bare_name_size(name) != name.size(); });
+    names.insert(names.end(), kListFunctions.begin(), kListFunctions.end());
+    names.insert(names.end(), kAggregateNames.begin(), kAggregateNames.end());
+    for (const auto& [name, member] : std::span(kCounterMembers).first(static_cast<size_t>(Counter::part)))
+      names.emplace_back(name);
+    const bool means_coalesce = syntax.text == "ifnull" || syntax.text == "isnull" || syntax.text == "nvl";
+    return fault(syntax, fmt::format("there is no function {}()", syntax.text),
+                 means_coalesce ? "use coalesce()" : suggestion(syntax.text, names));
+  }
+
+  Operand start_of_run(Type type, const Syntax& syntax) const {
+    const Clock& clock = scope_.variables.clock();
+    const Moment start = moment_at(absl::ToUnixMicros(clock.start), clock.local_zone);
+    return constant(to_value(start, type, clock.local_zone), syntax);
+  }
+
+  Operand list_function(const Syntax& syntax, Operands arguments) const {
+    const std::string& name = syntax.text;
+    if (name == "nullif" && arguments.size() != 2) throw fault(syntax, "nullif() takes two arguments");
+    if (arguments.empty()) throw fault(syntax, fmt::format("{}() needs an argument", name));
+    if (name == "coalesce") return first_not_null(compilation_, std::move(arguments));
+    if (name == "greatest" || name == "least")
+      return extreme_of(compilation_, std::move(arguments), name == "greatest");
+    if (name != "nullif") {
+      return concatenation(compilation_, std::move(arguments),
+                           name == "concat" ? Joining::skip_nulls : Joining::separated);
+    }
+    const Operand equal = comparison_of(compilation_, "=", arguments[0], arguments[1]);
+    const Operand kept = convert(compilation_, arguments[0], common_type(compilation_, arguments, "compare"));
+    return first_match(compilation_, {equal}, {constant({}, syntax), kept});
+  }
+
+  Operand average(const Syntax& syntax) {
+    const Operand sum = total(syntax, Aggregate::Kind::sum);
+    const Operand count = total(syntax, Aggregate::Kind::count);
+    const Operand quotient = call_function(compilation_, "/", {sum, convert(compilation_, count, Type::decimal)}, sum);
+    const Operand any = comparison_of(compilation_, ">", count, constant(Value::of_integer(0), syntax));
+    return first_match(compilation_, {any}, {quotient, constant({}, syntax)});
+  }
+
+  Operand total(const Syntax& syntax, Aggregate::Kind kind) {
+    if (scope_.totals == nullptr || in_total_) {
+      throw fault(syntax,
+                  fmt::format("{}() cannot be used {}", syntax.text, in_total_ ? "inside another total" : "here"),
+                  "totals belong in headers, trailers and `assert`");
+    }
+    const bool counts_rows = syntax.star && syntax.text == "count";
+    if (syntax.children.size() - (syntax.filtered ? 1 : 0) != (counts_rows ? 0 : 1)) {
+      throw fault(syntax,
+                  fmt::format("{}() takes one argument{}", syntax.text, syntax.text == "count" ? ", or *" : ""));
+    }
+    Binder inner(compilation_.code, scope_);
+    inner.in_total_ = true;
+    const Operands operands = inner.bind_children(syntax);
+
+    const std::string_view text =
+        std::string_view(compilation_.code.text).substr(syntax.start, syntax.end - syntax.start);
+    auto aggregate =
+        std::make_shared<Aggregate>(Aggregate{.kind = kind,
+                                              .spelling = fmt::format("{} {}", static_cast<int>(kind), text),
+                                              .distinct = syntax.distinct && kind <= Aggregate::Kind::sum,
+                                              .conventions = compilation_.conventions,
+                                              .uses = inner.uses_});
+    if (syntax.filtered) aggregate->filter = convert(compilation_, operands.back(), Type::boolean).node;
+    Operand result;
+    if (!counts_rows) {
+      const Operand input = kind == Aggregate::Kind::sum ? addend(syntax, operands[0]) : operands[0];
+      aggregate->input = input.node;
+      result.column = aggregate->column = input.column;
+      if (kind != Aggregate::Kind::count) aggregate->type = input.type();
+      if (aggregate->type == Type::decimal && input.is_inferred()) result.nature = Operand::Nature::inferred;
+    }
+    uses_.totals = true;
+    result.node = std::make_shared<TotalNode>(scope_.totals->add(aggregate), *aggregate);
+    result.start = syntax.start;
+    result.end = syntax.end;
+    return result;
+  }
+
+  Operand addend(const Syntax& total, const Operand& operand) const {
+    if (is_number(operand.type())) return operand;
+    if (conversion_cost(operand, Type::decimal)) return convert(compilation_, operand, Type::decimal);
+    throw fault(total, fmt::format("{}() cannot take {}", total.text, compilation_.describe(operand)),
+                "cast it to a number, with ::numeric");
+  }
+
+  const Scope& scope_;
+  Compilation compilation_;
+  Uses uses_;
+  bool in_total_ = false;
+};
+
+}  // namespace
+
+Bound bind_value(const Code& code, const Syntax& syntax, const Scope& scope) {
+  return Binder(code, scope).value(syntax);
+}
+
+Bound bind_key_value(const Code& code, const Syntax& syntax, const Scope& scope) {
+  return Binder(code, scope).key(syntax);
+}
+
+Bound bind_condition(const Code& code, const Syntax& syntax, const Scope& scope) {
+  return Binder(code, scope).condition(syntax);
+}
+
+std::optional<Counter> file_counter_named(std::string_view name) {
+  const std::optional<Counter> counter = counter_named(Variables::usual_name(name));
+  return counter >= Counter::part ? counter : std::nullopt;
+}
+
+NodePtr counter_node(Counter counter) { return std::make_shared<CounterNode>(counter); }
+
+Conventions conventions_of(const Scope& scope) {
+  return {scope.schema.decimal_mark(), scope.variables.clock().data_zone};
+}
+
+}  // namespace outfeed

@@ -1,0 +1,380 @@
+#include "expr/comparison.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.h"
+#include "expr/conversion.h"
+#include "expr/logic.h"
+#include "expr/sort_key.h"
+
+namespace outfeed {
+namespace {
+
+template <class T>
+int three_way(const T& left, const T& right) {
+  return static_cast<int>(left > right) - static_cast<int>(left < right);
+}
+
+// -1, 0 or 1, for two values of one type that are not NULL.
+int compare_values(const Value& left, const Value& right) {
+  if (left.type == kInterval) return three_way(length_of(interval_of(left)), length_of(interval_of(right)));
+  if (is_temporal(left.type)) return three_way(left.ticks, right.ticks);
+  switch (left.type) {
+    case Type::integer:
+    case Type::decimal: return three_way(compare(left.number, right.number), 0);
+    case Type::floating:
+      // NaN equals itself and is above all else.
+      if (std::isnan(left.real) || std::isnan(right.real))
+        return three_way(std::isnan(left.real), std::isnan(right.real));
+      return three_way(left.real, right.real);
+    case Type::boolean: return three_way(left.truth, right.truth);
+    default: return three_way(left.text.compare(right.text), 0);
+  }
+}
+
+// The outcomes for which a comparison holds.
+class Relation {
+ public:
+  explicit Relation(std::string_view symbol) {
+    const auto has = [&](char sign) { return truth_of(symbol.find(sign) != std::string_view::npos); };
+    outcomes_ = {has('<'), has('='), has('>')};
+  }
+
+  Truth of(int order) const { return outcomes_[order + 1]; }
+  bool needs_order() const { return outcomes_[0] != outcomes_[2]; }
+
+ private:
+  std::array<Truth, 3> outcomes_;
+};
+
+class ValueComparison final : public Predicate {
+ public:
+  ValueComparison(Relation relation, NodePtr left, NodePtr right)
+      : relation_(relation), left_(std::move(left)), right_(std::move(right)) {}
+
+  Truth test(const Row& row) const override {
+    const Value left = left_->value(row);
+    const Value right = right_->value(row);
+    return left.is_null() || right.is_null() ? Truth::unknown : relation_.of(compare_values(left, right));
+  }
+
+ private:
+  Relation relation_;
+  NodePtr left_;
+  NodePtr right_;
+};
+
+// One side of a comparison of untyped values.
+struct UntypedSide {
+  UntypedSide(const Compilation& compilation, const Operand& operand)
+      : node(operand.node), column(operand.column), decimal_mark(decimal_mark_of(compilation, operand)) {}
+
+  // Beside a number, a spelling that could be either of two numbers is a fault, where a sort would take its guess.
+  void refuse_if_ambiguous(const Cell& cell) const {
+    if (!decimal_mark) blaming(column, [&] { return read_decimal(cell, decimal_mark); });
+  }
+
+  NodePtr node;
+  std::string column;
+  std::optional<char> decimal_mark;
+};
+
+int compare_untyped(const UntypedSide& left_side, const Cell& left, const UntypedSide& right_side, const Cell& right) {
+  Decimal left_number;
+  Decimal right_number;
+  const bool left_is_number = sorts_as_number(left, left_side.decimal_mark, left_number);
+  const bool right_is_number = sorts_as_number(right, right_side.decimal_mark, right_number);
+  if (left_is_number != right_is_number) return left_is_number ? -1 : 1;
+  if (!left_is_number) return three_way(left.text().compare(right.text()), 0);
+  left_side.refuse_if_ambiguous(left);
+  right_side.refuse_if_ambiguous(right);
+  return three_way(compare(left_number, right_number), 0);
+}
+
+class UntypedComparison final : public Predicate {
+ public:
+  // `date` is set when the right side is quoted text that spells a date. A left side that is one then compares as one.
+  UntypedComparison(Relation relation, UntypedSide left, UntypedSide right, std::optional<int64_t> date)
+      : relation_(relation), left_(std::move(left)), right_(std::move(right)), date_(date) {}
+
+  Truth test(const Row& row) const override {
+    const Cell left = left_.node->cell(row);
+    const Cell right = right_.node->cell(row);
+    if (left.is_null() || right.is_null()) return Truth::unknown;
+    if (date_ && is_meant_as_date(left.text())) {
+      const Moment moment = blaming(left_.column, [&] { return read_moment(left.text()); });
+      return relation_.of(three_way(moment.timestamp(), *date_));
+    }
+    return relation_.of(compare_untyped(left_, left, right_, right));
+  }
+
+ private:
+  // 03/04/2025 is, though it cannot be read.
+  static bool is_meant_as_date(std::string_view text) {
+    const std::optional<Moment> moment = try_moment(text);
+    if (moment) return moment->type != Type::time;
+    const size_t mark = text.find_first_not_of("0123456789");
+    return (mark == 1 || mark == 2) && std::string_view("/.-").find(text[mark]) != std::string_view::npos &&
+           std::ranges::count(text, text[mark]) == 2;
+  }
+
+  Relation relation_;
+  UntypedSide left_;
+  UntypedSide right_;
+  std::optional<int64_t> date_;
+};
+
+// The next two compare a column with a constant when the cell is plainly spelt, and leave other cells to `general`.
+class NumberColumnComparison final : public Predicate {
+ public:
+  NumberColumnComparison(Relation relation, size_t column, const Decimal& constant, NodePtr general)
+      : relation_(relation), index_(column), general_(std::move(general)) {
+    constexpr Int128 kBeyondAnyCell = kPowersOfTen[19];
+    for (int scale = 0; scale < static_cast<int>(bounds_.size()); ++scale) {
+      const int shift = scale - constant.scale;
+      if (shift >= 0) {
+        bounds_[scale] = 2 * std::clamp(constant.units, -kBeyondAnyCell, kBeyondAnyCell) * kPowersOfTen[shift];
+      } else {
+        const Int128 unit = kPowersOfTen[-shift];
+        bounds_[scale] = constant.units / unit * 2 + three_way(constant.units % unit, Int128{0});
+      }
+    }
+  }
+
+  Truth test(const Row& row) const override {
+    const Cell& cell = row.cells[index_];
+    Decimal number;
+    if (cell.is_null()) return Truth::unknown;
+    if (!parse_plain_decimal(cell.text(), number)) [[unlikely]] {
+      return general_->test(row);
+    }
+    return relation_.of(three_way(2 * number.units, bounds_[number.scale]));
+  }
+
+ private:
+  Relation relation_;
+  size_t index_;
+  NodePtr general_;
+  // The constant at each scale that a plain cell can have, doubled, and odd when it falls between two such numbers.
+  std::array<Int128, 19> bounds_;
+};
+
+class DateColumnComparison final : public Predicate {
+ public:
+  DateColumnComparison(Relation relation, size_t column, int64_t timestamp, NodePtr general)
+      : relation_(relation), index_(column), timestamp_(timestamp), general_(std::move(general)) {}
+
+  Truth test(const Row& row) const override {
+    const Cell& cell = row.cells[index_];
+    int64_t days = 0;
+    if (cell.is_null()) return Truth::unknown;
+    if (!parse_plain_date(cell.text(), days)) return general_->test(row);
+    return relation_.of(three_way(days * kMicrosPerDay, timestamp_));
+  }
+
+ private:
+  Relation relation_;
+  size_t index_;
+  int64_t timestamp_;
+  NodePtr general_;
+};
+
+// Whether text is one of a few constants.
+class TextAmong final : public Predicate {
+ public:
+  static constexpr size_t kMostChoices = 12;
+
+  TextAmong(NodePtr subject, const Operands& choices, Relation relation)
+      : subject_(std::move(subject)), relation_(relation) {
+    for (const Operand& operand : choices) {
+      Choice& choice = choices_.emplace_back(Choice{std::string(operand.constant()->text)});
+      const size_t size = std::min(choice.text.size(), sizeof choice.head);
+      std::memcpy(&choice.head, choice.text.data(), size);
+      std::memset(&choice.head_mask, 0xFF, size);
+    }
+  }
+
+  Truth test(const Row& row) const override {
+    const Cell cell = subject_->cell(row);
+    if (cell.is_null()) return Truth::unknown;
+    uint64_t head = 0;
+    std::memcpy(&head, cell.data, sizeof head);
+    bool found = false;
+    for (const Choice& choice : choices_) {
+      const bool starts_alike = (((head & choice.head_mask) ^ choice.head) | (cell.size ^ choice.text.size())) == 0;
+      found |= choice.text.size() <= sizeof head ? starts_alike : starts_alike && cell.text() == choice.text;
+    }
+    return relation_.of(found ? 0 : 1);
+  }
+
+ private:
+  struct Choice {
+    std::string text;
+    // Its first eight bytes, which are the whole of most codes.
+    uint64_t head = 0;
+    uint64_t head_mask = 0;
+  };
+
+  NodePtr subject_;
+  Relation relation_;
+  std::vector<Choice> choices_;
+};
+
+class ValueAmong final : public Predicate {
+ public:
+  ValueAmong(NodePtr subject, const Operands& choices) : subject_(std::move(subject)), owners_(nodes_of(choices)) {
+    for (const NodePtr& choice : owners_) sorted_.push_back(*choice->constant());
+    std::sort(sorted_.begin(), sorted_.end(), is_less);
+  }
+
+  Truth test(const Row& row) const override {
+    const Value value = subject_->value(row);
+    return value.is_null() ? Truth::unknown
+                           : truth_of(std::binary_search(sorted_.begin(), sorted_.end(), value, is_less));
+  }
+
+ private:
+  static bool is_less(const Value& left, const Value& right) { return compare_values(left, right) < 0; }
+
+  NodePtr subject_;
+  std::vector<NodePtr> owners_;
+  std::vector<Value> sorted_;
+};
+
+class Extreme final : public Node {
+ public:
+  Extreme(std::vector<UntypedSide> sides, bool greatest, absl::TimeZone zone)
+      : Node(sides[0].node->type(), zone), sides_(std::move(sides)), winning_(greatest ? 1 : -1) {}
+
+  Value value(const Row& row) const override {
+    if (type() == Type::untyped) return read_value(make_cell(row), type(), {});
+    Value best;
+    for (const UntypedSide& side : sides_) {
+      const Value value = side.node->value(row);
+      if (!value.is_null() && (best.is_null() || compare_values(value, best) == winning_)) best = value;
+    }
+    return best;
+  }
+
+ private:
+  Cell make_cell(const Row& row) const override {
+    if (type() != Type::untyped) return Node::make_cell(row);
+    Cell best;
+    const UntypedSide* best_side = nullptr;
+    for (const UntypedSide& side : sides_) {
+      const Cell cell = side.node->cell(row);
+      if (cell.is_null() || (best_side != nullptr && compare_untyped(side, cell, *best_side, best) != winning_))
+        continue;
+      best = cell;
+      best_side = &side;
+    }
+    return best;
+  }
+
+  std::vector<UntypedSide> sides_;
+  int winning_;
+};
+
+// Wide enough that reading an untyped side loses nothing: 1.5 beside an integer, or 09:30 on a date.
+Type compared_type(const Compilation& compilation, const Operand& left, const Operand& right) {
+  const Type type = common_type(compilation, std::array{left, right}, "compare");
+  if (type == Type::integer) return Type::decimal;
+  return type == Type::date && (left.type() == Type::untyped || right.type() == Type::untyped) ? Type::timestamp : type;
+}
+
+bool is_known(const Operand& operand) { return operand.constant() != nullptr && !operand.constant()->is_null(); }
+
+// The wall-clock time of quoted text such as '2025-03-04' or '2025-03-04 09:30'.
+std::optional<int64_t> quoted_date(const Operand& operand) {
+  if (operand.nature != Operand::Nature::literal) return std::nullopt;
+  const std::string_view text = operand.constant()->text;
+  int64_t days = 0;
+  const std::optional<Moment> moment = parse_plain_date(text.substr(0, 10), days) ? try_moment(text) : std::nullopt;
+  return moment && moment->type != Type::timestamptz ? std::optional(moment->timestamp()) : std::nullopt;
+}
+
+// `bound` is the constant, as the type in which `general` compares.
+NodePtr with_shortcut(const Compilation& compilation, Relation relation, const Operand& column, const Value& bound,
+                      NodePtr general) {
+  const std::optional<size_t> index = column.node->column();
+  if (!index) return general;
+  if (bound.type == Type::decimal && (column.type() != Type::untyped || compilation.conventions.decimal_mark != ',')) {
+    return std::make_shared<NumberColumnComparison>(relation, *index, bound.number, std::move(general));
+  }
+  if (bound.type != Type::date && bound.type != Type::timestamp) return general;
+  const int64_t timestamp = bound.ticks * (bound.type == Type::date ? kMicrosPerDay : 1);
+  return std::make_shared<DateColumnComparison>(relation, *index, timestamp, std::move(general));
+}
+
+NodePtr untyped_comparison(const Compilation& compilation, Relation relation, const Operand& left,
+                           const Operand& right) {
+  const UntypedSide right_side(compilation, right);
+  const std::optional<int64_t> date = quoted_date(right);
+  NodePtr general = std::make_shared<UntypedComparison>(relation, UntypedSide(compilation, left), right_side, date);
+  if (date) return with_shortcut(compilation, relation, left, Value::of_ticks(*date, Type::timestamp), general);
+  const auto number = is_known(right) ? try_decimal(right.constant()->text, right_side.decimal_mark) : std::nullopt;
+  return number ? with_shortcut(compilation, relation, left, Value::of_number(*number), general) : general;
+}
+
+}  // namespace
+
+Operand comparison_of(const Compilation& compilation, std::string_view symbol, const Operand& left,
+                      const Operand& right) {
+  const Type type = compared_type(compilation, left, right);
+  if (left.constant() != nullptr && right.constant() == nullptr) {
+    std::string mirrored(symbol);
+    for (char& sign : mirrored) sign = sign == '<' ? '>' : sign == '>' ? '<' : sign;
+    return comparison_of(compilation, mirrored, right, left);
+  }
+  const Relation relation(symbol);
+  if (is_text(type) && !relation.needs_order() && is_known(right)) {
+    return compilation.derive(std::make_shared<TextAmong>(left.node, Operands{right}, relation),
+                              std::array{left, right});
+  }
+  if (type == Type::untyped && relation.needs_order()) {
+    return compilation.derive(untyped_comparison(compilation, relation, left, right), std::array{left, right});
+  }
+  const std::array sides = {convert(compilation, left, type), convert(compilation, right, type)};
+  NodePtr node = std::make_shared<ValueComparison>(relation, sides[0].node, sides[1].node);
+  if (is_known(sides[1])) node = with_shortcut(compilation, relation, left, *sides[1].constant(), node);
+  return compilation.derive(std::move(node), sides);
+}
+
+Operand membership_in(const Compilation& compilation, const Operand& subject, const Operands& list) {
+  // The constants that compare as the first item does are looked up together, and any others one by one.
+  const Type type = compared_type(compilation, subject, list[0]);
+  Operands constants;
+  Operands tests;
+  for (const Operand& item : list) {
+    const Type item_type = compared_type(compilation, subject, item);
+    if (const Operand converted = convert(compilation, item, item_type); item_type == type && is_known(converted)) {
+      constants.push_back(converted);
+    } else {
+      tests.push_back(comparison_of(compilation, "=", subject, item));
+    }
+  }
+  if (!constants.empty()) {
+    const Operand converted = convert(compilation, subject, type);
+    NodePtr lookup;
+    if (is_text(type) && constants.size() <= TextAmong::kMostChoices) {
+      lookup = std::make_shared<TextAmong>(subject.node, constants, Relation("="));
+    } else {
+      lookup = std::make_shared<ValueAmong>(converted.node, constants);
+    }
+    tests.insert(tests.begin(), compilation.derive(std::move(lookup), converted));
+  }
+  return tests.size() == 1 ? tests[0] : any_of(compilation, std::move(tests));
+}
+
+Operand extreme_of(const Compilation& compilation, Operands operands, bool greatest) {
+  convert_all(compilation, operands, common_type(compilation, operands, "compare"));
+  std::vector<UntypedSide> sides;
+  sides.reserve(operands.size());
+  for (const Operand& operand : operands) sides.emplace_back(compilation, operand);
+  return compilation.derive(std::make_shared<Extreme>(std::move(sides), greatest, compilation.conventions.zone),
+                            operands);
+}
+
+}  // namespace outfeed

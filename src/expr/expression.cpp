@@ -1,0 +1,68 @@
+#include "expr/expression.h"
+
+#include <algorithm>
+
+#include "expr/binder.h"
+#include "expr/conversion.h"
+#include "expr/lexer.h"
+
+namespace outfeed {
+namespace {
+
+Expression bound_expression(const Code& code, const Syntax& syntax, const Scope& scope) {
+  auto [node, uses] = bind_value(code, syntax, scope);
+  return {std::move(node), std::move(uses)};
+}
+
+}  // namespace
+
+void Uses::add_column(size_t column) {
+  const auto place = std::ranges::lower_bound(columns, column);
+  if (place == columns.end() || *place != column) columns.insert(place, column);
+}
+
+void Uses::merge(const Uses& other) {
+  for (const size_t column : other.columns) add_column(column);
+  counters |= other.counters;
+  totals = totals || other.totals;
+}
+
+Expression::Expression(const Code& code, const Scope& scope)
+    : Expression(bound_expression(code, parse_expression(code), scope)) {}
+
+Expression::Expression(std::shared_ptr<const Node> root, Uses uses) : root_(std::move(root)), uses_(std::move(uses)) {}
+
+Expression Expression::of_column(size_t column, const Scope& scope) {
+  return {column_operand(column, scope.schema, conventions_of(scope).zone).node, {{column}}};
+}
+
+Type Expression::type() const { return root_->type(); }
+
+std::optional<int> Expression::scale() const { return root_->scale(); }
+
+std::optional<size_t> Expression::column() const { return root_->column(); }
+
+Cell Expression::cell(const Row& row) const { return root_->cell(row); }
+
+Value Expression::value(const Row& row) const { return root_->value(row); }
+
+Condition::Condition(const Code& code, const Scope& scope) {
+  auto [node, uses] = bind_condition(code, parse_condition(code), scope);
+  root_ = std::move(node);
+  uses_ = std::move(uses);
+}
+
+bool Condition::holds(const Row& row) const { return root_->test(row) == Truth::yes; }
+
+std::vector<SelectItem> compile_select_list(const Code& code, const Scope& scope) {
+  std::vector<SelectItem> items;
+  for (const auto& [syntax, alias] : parse_select_list(code)) {
+    const bool named =
+        syntax.kind == Syntax::Kind::column || (syntax.kind == Syntax::Kind::call && bare_name_size(syntax.text) > 0);
+    items.push_back({alias.value_or(named ? syntax.text : code.text.substr(syntax.start, syntax.end - syntax.start)),
+                     bound_expression(code, syntax, scope)});
+  }
+  return items;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "expr/node.h"
+
+// The functions and operators that are NULL when any argument is. Private to this layer.
+
+namespace outfeed {
+
+inline constexpr size_t kMaxArguments = 4;
+
+// One call, whose arguments have the types of the function's parameters.
+struct Call {
+  std::span<const Value> arguments;
+  Arena& arena;
+  absl::TimeZone zone;
+  const void* prepared = nullptr;
+
+  size_t size() const { return arguments.size(); }
+  const Value& operator[](size_t index) const { return arguments[index]; }
+  std::string_view text(size_t index) const { return arguments[index].text; }
+  std::string_view text_or(size_t index, std::string_view otherwise) const {
+    return index < size() ? text(index) : otherwise;
+  }
+  const Decimal& number(size_t index) const { return arguments[index].number; }
+  // A count or position. One too large to mean anything is brought within 2^40.
+  int64_t count(size_t index) const {
+    return static_cast<int64_t>(std::clamp(number(index).units, -(Int128{1} << 40), Int128{1} << 40));
+  }
+  double real(size_t index) const { return arguments[index].real; }
+  int64_t ticks(size_t index) const { return arguments[index].ticks; }
+  Interval interval(size_t index) const { return interval_of(arguments[index]); }
+  // What Function::prepare made.
+  template <class T>
+  const T& ready() const {
+    return *static_cast<const T*>(prepared);
+  }
+
+  // A place for a text result. One past the limit of a record is a BadValue.
+  char* room(size_t size) const;
+  Value finish(char* end) const { return Value::of_text(arena.finish(end)); }
+};
+
+struct Function {
+  using Prepared = std::shared_ptr<const void>;
+
+  std::string_view name;
+  // Ends at the first Type::null.
+  std::array<Type, kMaxArguments> parameters;
+  Type result;
+  Value (*evaluate)(const Call&);
+  // How many parameters may be left off the end.
+  size_t optional = 0;
+  // Compiles a pattern: once if the arguments that it reads are constants, else for each row. `reads` has a bit for
+  // each.
+  Prepared (*prepare)(const Call&) = nullptr;
+  unsigned reads = 0;
+};
+
+// Short names for the tables.
+namespace sql {
+inline constexpr Type kText = Type::text;
+inline constexpr Type kInteger = Type::integer;
+inline constexpr Type kDecimal = Type::decimal;
+inline constexpr Type kFloat = Type::floating;
+inline constexpr Type kBoolean = Type::boolean;
+inline constexpr Type kDate = Type::date;
+inline constexpr Type kTime = Type::time;
+inline constexpr Type kTimestamp = Type::timestamp;
+inline constexpr Type kInstant = Type::timestamptz;
+}  // namespace sql
+
+// Among the forms of a name that suit the arguments equally well, the first wins.
+std::span<const Function> text_functions();
+std::span<const Function> pattern_functions();
+std::span<const Function> number_functions();
+std::span<const Function> time_functions();
+
+// For suggestions.
+std::vector<std::string> function_names();
+bool is_function(std::string_view name);
+// Arguments that suit no form of the function are a bad job. `whole` is the place of the call.
+Operand call_function(const Compilation& compilation, std::string_view name, Operands arguments, const Operand& whole);
+
+// `a || b` is NULL if any part is; concat() and concat_ws() skip NULLs, and the first part of concat_ws() is its
+// separator.
+enum class Joining : uint8_t { strict, skip_nulls, separated };
+Operand concatenation(const Compilation& compilation, Operands parts, Joining joining);
+
+// `a + b` and `a - b`, in which an untyped value may be a number or a date.
+Operand sum_or_difference(const Compilation& compilation, std::string_view symbol, Operand left, Operand right);
+
+}  // namespace outfeed

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace outfeed {
+
+struct Token {
+  enum class Kind : uint8_t { word, quoted_name, number, string, variable, symbol, end };
+  Kind kind;
+  // Without quotes, escapes or a variable's colon.
+  std::string text;
+  // Its bytes in the code.
+  size_t start;
+  size_t end;
+
+  // Whether it is this keyword or symbol.
+  bool is(std::string_view spelling) const;
+};
+
+// Cuts SQL into tokens, of which the last is `end`. It stops early at a `}`, so that a template can find where an
+// expression ends. Throws a bad job.
+std::vector<Token> tokenize(const Code& code, size_t start = 0);
+// The same for a query, up to its FROM. What follows is not looked at.
+std::vector<Token> tokenize_until_from(const Code& code);
+
+// The length of the name of a column or variable that starts `text` and needs no quotes, or 0.
+size_t bare_name_size(std::string_view text);
+
+// A bad job at a byte of the code. Where the origin has no line, as a flag's has not, the message shows the place.
+Error fault_in(const Code& code, size_t offset, std::string problem, std::string fix = {});
+
+}  // namespace outfeed

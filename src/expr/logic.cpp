@@ -1,0 +1,145 @@
+#include "expr/logic.h"
+
+#include "expr/conversion.h"
+
+namespace outfeed {
+namespace {
+
+// AND is decided by `no`, and OR by `yes`.
+template <Truth kDecisive>
+class Junction final : public Predicate {
+ public:
+  explicit Junction(std::vector<NodePtr> conditions) : conditions_(std::move(conditions)) {}
+
+  Truth test(const Row& row) const override {
+    Truth result = truth_of(kDecisive == Truth::no);
+    for (const NodePtr& condition : conditions_) {
+      const Truth truth = condition->test(row);
+      if (truth == kDecisive) return truth;
+      if (truth == Truth::unknown) result = truth;
+    }
+    return result;
+  }
+
+ private:
+  std::vector<NodePtr> conditions_;
+};
+
+// Whether its input has one truth. NOT is the case that leaves `unknown` as it is.
+class TruthTest final : public Predicate {
+ public:
+  TruthTest(NodePtr input, Truth wanted, Truth if_unknown)
+      : input_(std::move(input)), wanted_(wanted), if_unknown_(if_unknown) {}
+
+  Truth test(const Row& row) const override {
+    const Truth truth = input_->test(row);
+    return truth == Truth::unknown ? if_unknown_ : truth_of(truth == wanted_);
+  }
+
+ private:
+  NodePtr input_;
+  Truth wanted_;
+  Truth if_unknown_;
+};
+
+class NullTest final : public Predicate {
+ public:
+  explicit NullTest(NodePtr input) : input_(std::move(input)) {}
+  Truth test(const Row& row) const override { return truth_of(input_->cell(row).is_null()); }
+
+ private:
+  NodePtr input_;
+};
+
+class FirstMatch final : public Node {
+ public:
+  FirstMatch(std::vector<NodePtr> conditions, std::vector<NodePtr> results)
+      : Node(results[0]->type()), conditions_(std::move(conditions)), results_(std::move(results)) {}
+
+  Value value(const Row& row) const override { return choose(row).value(row); }
+
+ private:
+  Cell make_cell(const Row& row) const override { return choose(row).cell(row); }
+
+  const Node& choose(const Row& row) const {
+    size_t index = 0;
+    while (index < conditions_.size() && conditions_[index]->test(row) != Truth::yes) ++index;
+    return *results_[index];
+  }
+
+  std::vector<NodePtr> conditions_;
+  std::vector<NodePtr> results_;
+};
+
+class FirstNotNull final : public Node {
+ public:
+  explicit FirstNotNull(std::vector<NodePtr> choices) : Node(choices[0]->type()), choices_(std::move(choices)) {}
+
+  std::optional<int> scale() const override { return choices_[0]->scale(); }
+  Value value(const Row& row) const override { return first(&Node::value, row); }
+
+ private:
+  Cell make_cell(const Row& row) const override { return first(&Node::cell, row); }
+
+  template <class Result>
+  Result first(Result (Node::*evaluate)(const Row&) const, const Row& row) const {
+    for (const NodePtr& choice : choices_) {
+      if (const Result result = (*choice.*evaluate)(row); !result.is_null()) return result;
+    }
+    return {};
+  }
+
+  std::vector<NodePtr> choices_;
+};
+
+template <Truth kDecisive>
+Operand junction(const Compilation& compilation, Operands conditions) {
+  convert_all(compilation, conditions, Type::boolean);
+  return compilation.derive(std::make_shared<Junction<kDecisive>>(nodes_of(conditions)), conditions);
+}
+
+Operand tested(const Compilation& compilation, const Operand& condition, Truth wanted, Truth if_unknown) {
+  const Operand input = convert(compilation, condition, Type::boolean);
+  return compilation.derive(std::make_shared<TruthTest>(input.node, wanted, if_unknown), input);
+}
+
+}  // namespace
+
+void convert_all(const Compilation& compilation, Operands& operands, Type type) {
+  for (Operand& operand : operands) operand = convert(compilation, operand, type);
+}
+
+Operand all_of(const Compilation& compilation, Operands conditions) {
+  return junction<Truth::no>(compilation, std::move(conditions));
+}
+
+Operand any_of(const Compilation& compilation, Operands conditions) {
+  return junction<Truth::yes>(compilation, std::move(conditions));
+}
+
+Operand negation_of(const Compilation& compilation, const Operand& condition) {
+  return tested(compilation, condition, Truth::no, Truth::unknown);
+}
+
+Operand truth_test(const Compilation& compilation, const Operand& condition, bool truth) {
+  return tested(compilation, condition, truth_of(truth), Truth::no);
+}
+
+Operand null_test(const Compilation& compilation, const Operand& operand) {
+  return compilation.derive(std::make_shared<NullTest>(operand.node), operand);
+}
+
+Operand first_match(const Compilation& compilation, Operands conditions, Operands results) {
+  convert_all(compilation, conditions, Type::boolean);
+  convert_all(compilation, results, common_type(compilation, results, "mix"));
+  auto node = std::make_shared<FirstMatch>(nodes_of(conditions), nodes_of(results));
+  results.insert(results.end(), conditions.begin(), conditions.end());
+  return compilation.derive(std::move(node), results);
+}
+
+Operand first_not_null(const Compilation& compilation, Operands choices) {
+  convert_all(compilation, choices, common_type(compilation, choices, "mix"));
+  return compilation.derive(std::make_shared<FirstNotNull>(nodes_of(choices)), choices);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,102 @@
+#include "expr/node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "expr/lexer.h"
+
+namespace outfeed {
+namespace {
+
+// BETWEEN, IN and NULLIF evaluate their subject more than once, so nesting them multiplies the work for a row.
+constexpr uint64_t kMaxSteps = 10'000'000;
+
+Cell cell_of(const Value& value, Arena& arena, absl::TimeZone zone) {
+  if (value.type == kInterval) return {arena.keep(to_string(interval_of(value))), Type::text};
+  return to_cell(value, arena, zone);
+}
+
+class Constant final : public Node {
+ public:
+  Constant(const Value& value, Type type, absl::TimeZone zone) : Node(type), value_(value) {
+    if (is_text(value.type) || value.type == Type::binary) value_.text = arena_.keep(value.text);
+    cell_ = cell_of(value_, arena_, zone);
+  }
+
+  const Value* constant() const override { return &value_; }
+  Value value(const Row& /*row*/) const override { return value_; }
+
+ private:
+  Cell make_cell(const Row& /*row*/) const override { return cell_; }
+
+  Arena arena_;
+  Value value_;
+  Cell cell_;
+};
+
+}  // namespace
+
+Truth Node::test(const Row& row) const {
+  const Value result = value(row);
+  return result.is_null() ? Truth::unknown : truth_of(result.truth);
+}
+
+Cell Node::make_cell(const Row& row) const { return cell_of(value(row), *row.arena, zone_); }
+
+Value Predicate::value(const Row& row) const {
+  const Truth truth = test(row);
+  return truth == Truth::unknown ? Value() : Value::of_boolean(truth == Truth::yes);
+}
+
+NodePtr constant_node(const Value& value, Type type, absl::TimeZone zone) {
+  return std::make_shared<Constant>(value, type, zone);
+}
+
+std::vector<NodePtr> nodes_of(std::span<const Operand> operands) {
+  std::vector<NodePtr> nodes(operands.size());
+  std::ranges::transform(operands, nodes.begin(), &Operand::node);
+  return nodes;
+}
+
+Operand Compilation::derive(NodePtr node, std::span<const Operand> inputs) const {
+  Operand result{.node = std::move(node), .start = inputs.front().start, .end = inputs.front().end};
+  for (const Operand& input : inputs) {
+    if (result.column.empty()) result.column = input.column;
+    if (input.is_inferred() && result.type() == Type::decimal) result.nature = Operand::Nature::inferred;
+    result.start = std::min(result.start, input.start);
+    result.end = std::max(result.end, input.end);
+    result.steps += input.steps;
+  }
+  if (result.steps > kMaxSteps) {
+    throw fault(result, fmt::format("the expression passes the limit of {} a row", counted(kMaxSteps, "step")),
+                "nest BETWEEN, IN and NULLIF less deeply");
+  }
+  if (!std::ranges::all_of(inputs, [](const Operand& input) { return input.constant() != nullptr; })) return result;
+  try {
+    Arena arena;
+    result.node = constant_node(result.node->value({nullptr, &arena}), result.type(), conventions.zone);
+    result.steps = 1;
+  } catch (const BadValue& bad) {
+    if (!in_branch) throw fault(result, bad);
+  }
+  return result;
+}
+
+Error Compilation::fault(const Operand& at, std::string problem, std::string fix) const {
+  return fault_in(code, at.start, std::move(problem), std::move(fix));
+}
+
+std::string_view Compilation::spelling(const Operand& operand) const {
+  return std::string_view(code.text).substr(operand.start, operand.end - operand.start);
+}
+
+std::string Compilation::describe(const Operand& operand) const {
+  const std::string_view text = operand.node->column() ? operand.column : spelling(operand);
+  return fmt::format("{} ({})", shown(text), sql_type_name(operand.type()));
+}
+
+std::string_view sql_type_name(Type type) { return type == kInterval ? "interval" : type_name(type); }
+
+}  // namespace outfeed

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "expr/expression.h"
+#include "expr/interval.h"
+#include "value/reading.h"
+
+// What compiled expressions are made of. Private to this layer.
+
+namespace outfeed {
+
+enum class Truth : uint8_t { no, yes, unknown };
+
+constexpr Truth truth_of(bool holds) { return holds ? Truth::yes : Truth::no; }
+
+// One step of an expression. Immutable, so threads and trees can share it.
+class Node {
+ public:
+  explicit Node(Type type, absl::TimeZone zone = {}, std::optional<size_t> column = std::nullopt)
+      : type_(type), zone_(zone), column_(column) {}
+  virtual ~Node() = default;
+
+  Type type() const { return type_; }
+  // Set when cell() is the row's own.
+  std::optional<size_t> column() const { return column_; }
+  // See Expression::scale().
+  virtual std::optional<int> scale() const { return std::nullopt; }
+  // Set when the value is the same for every row.
+  virtual const Value* constant() const { return nullptr; }
+
+  // NULL, or a value of the node's type.
+  virtual Value value(const Row& row) const = 0;
+  // A cell that is only passed along is not read, and keeps its own type.
+  Cell cell(const Row& row) const { return column_ ? row.cells[*column_] : make_cell(row); }
+  // For a boolean node.
+  virtual Truth test(const Row& row) const;
+
+ protected:
+  virtual Cell make_cell(const Row& row) const;
+  absl::TimeZone zone() const { return zone_; }
+
+ private:
+  Type type_;
+  absl::TimeZone zone_;
+  std::optional<size_t> column_;
+};
+
+using NodePtr = std::shared_ptr<const Node>;
+
+// A boolean node that is quicker to test than to evaluate.
+class Predicate : public Node {
+ public:
+  Predicate() : Node(Type::boolean) {}
+  Value value(const Row& row) const final;
+  Truth test(const Row& row) const override = 0;
+};
+
+// Copies the value's text. `type` is the node's, which a NULL does not tell.
+NodePtr constant_node(const Value& value, Type type, absl::TimeZone zone = {});
+
+// Runs `work`, naming `column` in any BadValue that it throws.
+template <class Work>
+[[gnu::always_inline]] inline decltype(auto) blaming(const std::string& column, Work&& work) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (BadValue& bad) {
+    bad.in_column(column);
+    throw;
+  }
+}
+
+// A node, with what only compiling needs to know about it.
+struct Operand {
+  enum class Nature : uint8_t {
+    declared,
+    // Quoted text, which takes the type that its place calls for.
+    literal,
+    // A decimal only because untyped values are read as decimals, so it may stand where an integer must.
+    inferred,
+    // The same, from a sum or difference that gives a date in a row whose untyped value is one: due + 30.
+    number_or_date,
+  };
+
+  NodePtr node;
+  Nature nature = Nature::declared;
+  // The column to name in a BadValue, if any.
+  std::string column;
+  // Its bytes in the code.
+  size_t start = 0;
+  size_t end = 0;
+  // How many nodes one evaluation may visit.
+  uint64_t steps = 1;
+
+  Type type() const { return node->type(); }
+  const Value* constant() const { return node->constant(); }
+  // Untyped, or a literal.
+  bool is_open() const { return type() == Type::untyped || nature == Nature::literal; }
+  bool is_inferred() const { return type() == Type::untyped || nature >= Nature::inferred; }
+};
+
+using Operands = std::vector<Operand>;
+
+std::vector<NodePtr> nodes_of(std::span<const Operand> operands);
+
+// What every part of the compiler needs.
+struct Compilation {
+  const Code& code;
+  Conventions conventions;
+  // Inside a branch that a row may never take, where a fault in constants waits for a row that does.
+  bool in_branch = false;
+
+  // The operand that `node` makes of `inputs`, evaluated now if they are all constants.
+  Operand derive(NodePtr node, std::span<const Operand> inputs) const;
+  Operand derive(NodePtr node, const Operand& input) const { return derive(std::move(node), {&input, 1}); }
+
+  Error fault(const Operand& at, std::string problem, std::string fix = {}) const;
+  Error fault(const Operand& at, const BadValue& bad) const { return fault(at, bad.reason(), bad.fix); }
+  // As the user wrote it.
+  std::string_view spelling(const Operand& operand) const;
+  // "amount" (decimal)
+  std::string describe(const Operand& operand) const;
+};
+
+// type_name(), with intervals.
+std::string_view sql_type_name(Type type);
+
+}  // namespace outfeed

@@ -1,0 +1,156 @@
+#include "expr/sort_key.h"
+
+#include <absl/strings/ascii.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace outfeed {
+namespace {
+
+// A key's first byte. Between the negative and the positive infinity, that of a number holds its sign and exponent.
+constexpr uint8_t kLowestTag = 0x01;
+constexpr uint8_t kZeroTag = 0x60;
+constexpr uint8_t kFixedSizeTag = 0xD0;
+constexpr uint8_t kTextTag = 0xE0;
+// The first byte of a spelling that is the usual one, or is text already.
+constexpr char kUsualSpelling = 0x01;
+
+// UTF-8 never holds 0xFF, so adding one to each byte frees zero to end the text.
+void write_text_key(std::string_view padded_text, Buffer& to) {
+  using Bytes = uint8_t __attribute__((vector_size(16)));
+  char* next = to.room(padded_text.size() + 2);
+  *next++ = static_cast<char>(kTextTag);
+  for (size_t done = 0; done < padded_text.size(); done += sizeof(Bytes)) {
+    Bytes bytes;
+    std::memcpy(&bytes, padded_text.data() + done, sizeof bytes);
+    bytes += 1;
+    std::memcpy(next + done, &bytes, sizeof bytes);
+  }
+  next[padded_text.size()] = 0;
+  to.set_end(next + padded_text.size() + 1);
+}
+
+// After the exponent come the digits, two to a byte and without the zeros that end them. A byte is odd if more follow.
+void write_number_key(const Decimal& number, Buffer& to) {
+  if (number.units == 0) {
+    to.put(kZeroTag);
+    return;
+  }
+  std::array<char, kMaxNumberSize> digits;
+  int count = count_digits(magnitude(number.units));
+  *write_digits(magnitude(number.units), count, digits.data()) = '0';
+  const int exponent = count - number.scale + kMaxDigits;
+  while (digits[count - 1] == '0') --count;
+  const bool negative = number.units < 0;
+  char* next = to.room(kMaxNumberSize);
+  *next++ = static_cast<char>(kZeroTag + (negative ? -exponent : exponent));
+  for (int index = 0; index < count; index += 2) {
+    const int pair = 2 * ((digits[index] - '0') * 10 + digits[index + 1] - '0') + (index + 2 < count ? 1 : 0);
+    *next++ = static_cast<char>(negative ? ~pair : pair);
+  }
+  to.set_end(next);
+}
+
+// The low `size` bytes, highest first.
+void write_fixed_key(uint64_t bits, int size, Buffer& to) {
+  char* next = to.extend(1 + size);
+  *next++ = static_cast<char>(kFixedSizeTag);
+  for (int shift = 8 * (size - 1); shift >= 0; shift -= 8) *next++ = static_cast<char>(bits >> shift);
+}
+
+uint64_t ordered_bits(double real) {
+  constexpr uint64_t kSign = uint64_t{1} << 63;
+  if (std::isnan(real)) return UINT64_MAX;
+  const auto bits = std::bit_cast<uint64_t>(real == 0 ? 0.0 : real);
+  return (bits & kSign) != 0 ? ~bits : bits | kSign;
+}
+
+void write_spelling(const Cell& cell, const Decimal& number, Buffer& to) {
+  std::array<char, kMaxNumberSize> usual;
+  if (cell.text() == std::string_view(usual.data(), write_decimal(normalized(number), usual.data()))) {
+    to.put(kUsualSpelling);
+  } else {
+    write_text_key(cell.text(), to);
+  }
+}
+
+}  // namespace
+
+bool sorts_as_number(const Cell& cell, std::optional<char> decimal_mark, Decimal& number) {
+  if (cell.size == 0 || absl::ascii_isalpha(cell.data[0]) || is_temporal(cell.type)) return false;
+  const char mark = mark_of(cell, decimal_mark).value_or('.');
+  if (mark == '.' && parse_plain_decimal(cell.text(), number)) return true;
+  if (int64_t days = 0; parse_plain_date(cell.text().substr(0, 10), days)) return false;
+  const std::optional<Decimal> read = try_decimal(cell.text(), mark);
+  number = read.value_or(Decimal());
+  return read.has_value();
+}
+
+void write_value_key(const Value& value, Buffer& to) {
+  if (value.type == kInterval) {
+    write_number_key({length_of(interval_of(value)), 0}, to);
+    return;
+  }
+  // A day's margin, for instants whose wall clock is in range.
+  constexpr int64_t kEarliest = kFirstDate - 1;
+  switch (value.type) {
+    case Type::null: to.put(kNullKey); break;
+    case Type::integer:
+    case Type::decimal: write_number_key(value.number, to); break;
+    case Type::floating: write_fixed_key(ordered_bits(value.real), 8, to); break;
+    case Type::boolean: write_fixed_key(value.truth ? 1 : 0, 1, to); break;
+    case Type::date: write_fixed_key(value.ticks - kEarliest, 3, to); break;
+    case Type::time: write_fixed_key(value.ticks, 5, to); break;
+    case Type::timestamp:
+    case Type::timestamptz: write_fixed_key(value.ticks - kEarliest * kMicrosPerDay, 8, to); break;
+    default: write_text_key(value.text, to);
+  }
+}
+
+void write_cell_key(const Cell& cell, Type type, const Conventions& conventions, KeyMode mode, Buffer& to) {
+  Decimal number;
+  if (cell.is_null()) {
+    to.put(kNullKey);
+  } else if ((type == Type::untyped || type == Type::integer || type == Type::decimal) &&
+             sorts_as_number(cell, conventions.decimal_mark, number)) {
+    write_number_key(number, to);
+    if (type == Type::untyped && mode == KeyMode::group) write_spelling(cell, number, to);
+  } else if (is_text(type)) {
+    write_text_key(cell.text(), to);
+  } else if (!is_text(cell.type) && type != Type::integer && type != Type::decimal) {
+    write_value_key(read_value(cell, type, conventions), to);
+  } else if (cell.text() == "-infinity" || cell.text() == "-Infinity") {
+    to.put(kLowestTag);
+  } else {
+    write_text_key(cell.text(), to);
+  }
+}
+
+void write_node_key(const Node& node, const Row& row, const Conventions& conventions, KeyMode mode, Buffer& to) {
+  // A computed decimal may be a date in some rows (due + 30), which only its cell can tell.
+  if (node.column() || is_text(node.type()) || node.type() == Type::decimal) {
+    write_cell_key(node.cell(row), node.type(), conventions, mode, to);
+  } else {
+    write_value_key(node.value(row), to);
+  }
+}
+
+void write_join_key(const Cell& cell, std::optional<char> decimal_mark, Buffer& to, bool as_number) {
+  Decimal number;
+  if (cell.is_null()) {
+    to.put(kNullKey);
+  } else if (!sorts_as_number(cell, decimal_mark, number)) {
+    write_text_key(cell.text(), to);
+  } else {
+    write_number_key(number, to);
+    if (as_number || is_number(cell.type)) {
+      to.put(kUsualSpelling);
+    } else {
+      write_spelling(cell, number, to);
+    }
+  }
+}
+
+}  // namespace outfeed

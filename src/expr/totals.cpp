@@ -1,0 +1,238 @@
+#include "expr/totals.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "expr/aggregate.h"
+#include "expr/sort_key.h"
+#include "spill/key_set.h"
+
+// A row gives each total but count(*) a tag. Unless that is `nothing`, the value follows, and then, for `distinct`,
+// min and max, its key.
+
+namespace outfeed {
+namespace {
+
+enum class InputTag : uint8_t { nothing, counted, small_number, large_number, real, value, cell };
+
+bool counts_every_row(const Aggregate& aggregate) { return aggregate.input == nullptr && aggregate.filter == nullptr; }
+
+bool has_key(const Aggregate& aggregate) { return aggregate.distinct || aggregate.kind >= Aggregate::Kind::min; }
+
+// A float is added as the decimal that is written for it, so that a total agrees with the rows above it. Those that
+// are written with an exponent are too far apart for that, and are added as floats.
+void put_addend(const Value& value, Buffer& to) {
+  if (value.type == Type::floating) {
+    if (std::abs(value.real) >= 1e-4 && std::abs(value.real) < 1e15) {
+      put_addend(Value::of_number(to_decimal(value.real)), to);
+    } else {
+      to.put(InputTag::real);
+      to.put(value.real);
+    }
+  } else if (fits_int64(value.number.units)) {
+    to.put(std::array{static_cast<uint8_t>(InputTag::small_number), static_cast<uint8_t>(value.number.scale)});
+    to.put(static_cast<int64_t>(value.number.units));
+  } else {
+    to.put(InputTag::large_number);
+    to.put(value.number);
+  }
+}
+
+template <class Write>
+void put_sized(Buffer& to, Write write) {
+  const size_t start = to.size();
+  to.put(0U);
+  write();
+  const auto size = static_cast<unsigned>(to.size() - start - sizeof(unsigned));
+  std::memcpy(to.data() + start, &size, sizeof size);
+}
+
+// Returns false if the input is NULL.
+bool gather_cell(const Aggregate& aggregate, const Row& row, Buffer& to) {
+  const Cell cell = aggregate.input->cell(row);
+  if (cell.is_null()) return false;
+  const bool counts = aggregate.kind == Aggregate::Kind::count;
+  to.put(counts ? InputTag::counted : InputTag::cell);
+  if (!counts) put_cell(cell, to);
+  if (!has_key(aggregate)) return true;
+  put_sized(to, [&] {
+    write_cell_key(cell, aggregate.input->type(), aggregate.conventions, counts ? KeyMode::group : KeyMode::sort, to);
+  });
+  return true;
+}
+
+bool gather_value(const Aggregate& aggregate, const Row& row, Buffer& to) {
+  const Value value = aggregate.input->value(row);
+  if (value.is_null()) return false;
+  if (aggregate.kind == Aggregate::Kind::sum) {
+    put_addend(value, to);
+  } else {
+    to.put(InputTag::value);
+    to.put(value);
+  }
+  if (has_key(aggregate)) put_sized(to, [&] { write_value_key(value, to); });
+  return true;
+}
+
+bool gather_input(const Aggregate& aggregate, const Row& row, Buffer& to) {
+  if (aggregate.filter != nullptr && aggregate.filter->test(row) != Truth::yes) return false;
+  if (aggregate.input == nullptr) {
+    to.put(InputTag::counted);
+    return true;
+  }
+  const bool as_cell =
+      aggregate.kind == Aggregate::Kind::count || is_text(aggregate.type) || aggregate.type == Type::binary;
+  return as_cell ? gather_cell(aggregate, row, to) : gather_value(aggregate, row, to);
+}
+
+// What one row gave to one total.
+struct TotalInput {
+  InputTag tag = InputTag::counted;
+  Value value;
+  Cell cell;
+  std::string_view key;
+};
+
+[[gnu::always_inline]] inline TotalInput take_input(const Aggregate& aggregate, const char*& from) {
+  TotalInput input;
+  if (counts_every_row(aggregate)) return input;
+  input.tag = take<InputTag>(from);
+  switch (input.tag) {
+    case InputTag::nothing: return input;
+    case InputTag::counted: break;
+    case InputTag::small_number: {
+      const int scale = take<uint8_t>(from);
+      input.value = Value::of_number({take<int64_t>(from), scale});
+      break;
+    }
+    case InputTag::large_number: input.value = Value::of_number(take<Decimal>(from)); break;
+    case InputTag::real: input.value = Value::of_float(take<double>(from)); break;
+    case InputTag::value: input.value = take<Value>(from); break;
+    case InputTag::cell: input.cell = take_cell(from); break;
+  }
+  if (has_key(aggregate)) input.key = take_text(from);
+  return input;
+}
+
+// A count or a sum so far.
+struct RunningSum {
+  void include(const Aggregate& aggregate, const TotalInput& input) {
+    ++count;
+    if (input.value.type == Type::decimal) {
+      exact = blaming(aggregate.column, [&] { return add(exact, input.value.number); });
+    } else if (input.value.type == Type::floating) {
+      inexact += input.value.real;
+    }
+  }
+
+  Value result(const Aggregate& aggregate) const {
+    if (aggregate.kind == Aggregate::Kind::count) return Value::of_integer(count);
+    if (aggregate.type == Type::floating) return Value::of_float(to_double(exact) + inexact);
+    if (count > 0 || aggregate.type == Type::integer) return Value::of_number(exact, aggregate.type);
+    return Value::of_number({0, std::clamp(aggregate.input->scale().value_or(0), 0, kMaxDigits)});
+  }
+
+  int64_t count = 0;
+  Decimal exact;
+  double inexact = 0;
+};
+
+// A workbook's number or date stays one, though its column is untyped.
+Value extreme_value(const Aggregate& aggregate, const TotalInput& input) {
+  if (input.tag == InputTag::value) return input.value;
+  return read_value(input.cell, aggregate.type == Type::untyped ? input.cell.type : aggregate.type,
+                    aggregate.conventions);
+}
+
+}  // namespace
+
+struct Tally::Running {
+  bool is_extreme() const { return aggregate->kind >= Aggregate::Kind::min; }
+
+  bool is_best(std::string_view key) const {
+    return best.is_null() || (aggregate->kind == Aggregate::Kind::min ? key < best_key : key > best_key);
+  }
+
+  void add(const TotalInput& input) {
+    if (input.tag == InputTag::nothing) return;
+    if (!is_extreme()) {
+      if (!seen || seen->insert(input.key)) sum.include(*aggregate, input);
+    } else if (is_best(input.key)) {
+      TotalInput kept = input;
+      best_text.clear();
+      kept.cell = {best_text.keep(input.cell.text()), input.cell.type};
+      best = extreme_value(*aggregate, kept);
+      best_key = input.key;
+    }
+  }
+
+  Value result() const { return is_extreme() ? best : sum.result(*aggregate); }
+
+  Value result_with(const TotalInput& input) const {
+    if (input.tag == InputTag::nothing || (seen && seen->contains(input.key))) return result();
+    if (is_extreme()) return is_best(input.key) ? extreme_value(*aggregate, input) : best;
+    RunningSum tried = sum;
+    tried.include(*aggregate, input);
+    return tried.result(*aggregate);
+  }
+
+  const Aggregate* aggregate;
+  RunningSum sum;
+  std::optional<KeySet> seen;
+  Value best;
+  std::string best_key;
+  Arena best_text;
+};
+
+const Uses& Totals::uses_of(size_t index) const { return aggregates_[index]->uses; }
+
+void Totals::gather(const Row& row, Buffer& to) const {
+  for (const auto& aggregate : aggregates_) {
+    if (!counts_every_row(*aggregate) && !gather_input(*aggregate, row, to)) to.put(InputTag::nothing);
+  }
+}
+
+size_t Totals::add(std::shared_ptr<const Aggregate> aggregate) {
+  const size_t index = std::ranges::find(aggregates_, aggregate->spelling, &Aggregate::spelling) - aggregates_.begin();
+  uses_.merge(aggregate->uses);
+  if (index == size()) aggregates_.push_back(std::move(aggregate));
+  return index;
+}
+
+Tally::Tally(const Totals& totals) : running_(totals.size()), values_(totals.size()) {
+  for (size_t index = 0; index < totals.size(); ++index) {
+    running_[index].aggregate = totals.aggregates_[index].get();
+    if (running_[index].aggregate->distinct) running_[index].seen.emplace();
+  }
+}
+
+Tally::Tally(Tally&& other) noexcept = default;
+Tally& Tally::operator=(Tally&& other) noexcept = default;
+Tally::~Tally() = default;
+
+const char* Tally::add(const char* inputs) {
+  for (Running& running : running_) running.add(take_input(*running.aggregate, inputs));
+  return inputs;
+}
+
+void Tally::reset() {
+  for (Running& running : running_) {
+    running.sum = {};
+    running.best = {};
+    if (running.seen) running.seen->clear();
+  }
+}
+
+const Value* Tally::values() {
+  std::ranges::transform(running_, values_.begin(), &Running::result);
+  return values_.data();
+}
+
+const Value* Tally::values_with(const char* inputs) {
+  for (size_t index = 0; index < running_.size(); ++index) {
+    values_[index] = running_[index].result_with(take_input(*running_[index].aggregate, inputs));
+  }
+  return values_.data();
+}
+
+}  // namespace outfeed
