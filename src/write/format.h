@@ -1,0 +1,116 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/context.h"
+#include "value/encoding.h"
+#include "value/field.h"
+#include "write/copy.h"
+#include "write/options.h"
+
+// Formats turn cells into bytes. They do no I/O, hold no threads, and are thread-safe once made. A setting that
+// cannot work is thrown as a bad job when the format or writer is made, and a value that cannot be written as a
+// BadValue, which may leave part of the record in the buffer.
+
+namespace outfeed {
+
+// What one thread needs for writing records.
+struct Workspace {
+  // Cleared by the caller between rows.
+  Arena arena;
+  Buffer utf8;
+  PodVector<Cell> cells;
+  // Values cut under `overflow = "truncate"`.
+  uint64_t truncated = 0;
+};
+
+struct FieldShape {
+  // The heading.
+  std::string name;
+  // What most of its cells are.
+  Type type = Type::untyped;
+  // With the width and padding that the source and the export imply filled in.
+  FieldSpec spec;
+};
+
+struct RecordShape {
+  std::vector<FieldShape> fields;
+  std::optional<std::string> delimiter;
+  std::optional<int> length;
+  // In a fixed-width record, any field may go without a width.
+  bool ragged = false;
+  Origins origins;
+};
+
+struct FieldPosition {
+  std::string name;
+  // From 0.
+  size_t start = 0;
+  std::optional<size_t> width;
+};
+
+// Writes records of one shape.
+class RecordWriter {
+ public:
+  virtual ~RecordWriter() = default;
+  // Appends a record with its line end, in the file's encoding. In XML it is only the fields: see Wrapper.
+  virtual void write(const Cell* cells, Workspace& workspace, Buffer& to) const = 0;
+  // Whether copy_plain() may be called.
+  virtual bool copies_plain() const { return false; }
+  // Does what write() would do for the cells of a RawRecord::plain record, given without its line end, or returns
+  // false and appends nothing.
+  virtual bool copy_plain(std::string_view /*record*/, char /*separator*/, Buffer& /*to*/) const { return false; }
+  // For fixed width only, in order of position.
+  virtual std::vector<FieldPosition> positions() const { return {}; }
+};
+
+class Format {
+ public:
+  // For `source`, which copies its rows, this is the format of any other records.
+  static std::unique_ptr<Format> make(const FormatOptions& options);
+  virtual ~Format() = default;
+
+  const FormatOptions& options() const { return options_; }
+  bool is(OutputFormat format) const { return options_.format == format; }
+  const Encoding& encoding() const { return encoding_; }
+  // Both in the file's encoding.
+  const std::string& line_end() const { return line_end_; }
+  const std::string& byte_order_mark() const { return byte_order_mark_; }
+
+  // The format must outlive the writer.
+  virtual std::unique_ptr<RecordWriter> writer(const RecordShape& shape) const = 0;
+  // Appends a value that stands in a template, as UTF-8.
+  virtual void escape(std::string_view value, Buffer& to) const { to.append(value); }
+  // Some formats have their own default spelling of some types.
+  virtual TypeSet respelled_types() const { return {}; }
+  virtual Cell respell(const Cell& cell, Arena& /*arena*/) const { return cell; }
+  // Numbers are stored as numbers, so one that a mask has made into something else must become text.
+  bool keeps_types() const { return is(OutputFormat::jsonl) || is(OutputFormat::xlsx); }
+
+  // The value as `transliterate` leaves it. It must be applied before quoting, escaping or measuring.
+  std::string_view transliterated(std::string_view value, Workspace& workspace) const;
+  // Appends the UTF-8 in `workspace.utf8` in the file's encoding. A character that does not fit is blamed on the
+  // first of `cells` that holds one.
+  void encode(Workspace& workspace, const Cell* cells, const std::vector<std::string>& names, Buffer& to) const;
+
+ protected:
+  Format(const FormatOptions& options, const std::string& default_line_end, bool default_mark);
+  const std::string& utf8_line_end() const { return utf8_line_end_; }
+
+ private:
+  FormatOptions options_;
+  Encoding encoding_;
+  std::string utf8_line_end_;
+  std::string line_end_;
+  std::string byte_order_mark_;
+};
+
+std::vector<std::string> field_names(const RecordShape& shape);
+// For formats that find fields by name. `names` are those of the shape's fields, as the format spells them.
+void require_distinct_names(const RecordShape& shape, const std::vector<std::string>& names);
+
+}  // namespace outfeed

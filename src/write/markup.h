@@ -1,0 +1,44 @@
+#pragma once
+
+#include "expr/template.h"
+#include "write/format.h"
+
+namespace outfeed {
+
+// A stretch of a template on its way into a file: its own text stays as it is, and its values are escaped.
+class Markup {
+ public:
+  // The format must outlive it.
+  explicit Markup(const Format& format) : format_(&format) {}
+
+  // Text that the encoding cannot hold is a bad job at `origin`.
+  void add_text(std::string_view text, const Origin& origin = {});
+  void add_encoded(std::string_view bytes);
+  void add_line_end() { add_encoded(format_->line_end()); }
+  // Any piece but a slot.
+  void add(const Template::Piece& piece);
+
+  const Uses& uses() const { return uses_; }
+
+  void write(const Row& row, Workspace& workspace, Buffer& to) const {
+    if (!values_.empty()) write_values(row, workspace, to);
+    if (!tail_.empty()) to.set_end(copy_padded(tail_, to.room(tail_.size())));
+  }
+
+ private:
+  struct Interpolation {
+    std::string_view before;
+    Expression expression;
+    std::string name;
+  };
+
+  void write_values(const Row& row, Workspace& workspace, Buffer& to) const;
+
+  const Format* format_;
+  Arena text_;
+  std::vector<Interpolation> values_;
+  std::string_view tail_;
+  Uses uses_;
+};
+
+}  // namespace outfeed

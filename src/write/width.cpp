@@ -1,0 +1,53 @@
+#include "write/width.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/text.h"
+
+namespace outfeed {
+
+Width::Width(const FieldSpec& field, const Format& format)
+    : width_(*field.width),
+      encoding_(format.encoding()),
+      counts_bytes_(format.options().width_unit == WidthUnit::bytes),
+      truncates_(field.overflow == Overflow::truncate),
+      pad_(field.pad.value_or(" ")),
+      pads_with_zeros_(pad_ == "0") {
+  unit_ = !counts_bytes_ || encoding_.is_single_byte() ? Unit::character
+          : encoding_.is_utf8()                        ? Unit::utf8_byte
+                                                       : Unit::encoded_byte;
+  const size_t space = unit_ == Unit::encoded_byte ? encoding_.encoded_size(" ") : 1;
+  unit_shift_ = std::countr_zero(space);
+  if (width_ % space != 0) {
+    throw Error::bad_job(field.origins.of("width"),
+                         fmt::format("{} bytes are not whole characters of {}", width_, encoding_.name()),
+                         "change `width`, or set `width_unit` to \"chars\"");
+  }
+  Arena padded;
+  if (count_characters(pad_) != 1 || measure(padded.keep(pad_)) != space) {
+    throw Error::bad_job(field.origins.of("pad"), "`pad` cannot be " + shown(pad_),
+                         "use one character as wide as a space");
+  }
+  const bool right = field.align ? field.align == Align::right : pads_with_zeros_;
+  right_aligned_ = right ? TypeSet::all() : field.align ? TypeSet() : kNumberTypes;
+}
+
+Width::Fitted Width::cut(const Cell& cell, size_t size, Workspace& workspace) const {
+  if (!truncates_ || !is_text(cell.type)) {
+    throw BadValue(
+        cell.text(),
+        fmt::format("takes {}, and its field has {}", counted(size, counts_bytes_ ? "byte" : "character"), width_),
+        is_text(cell.type) ? "raise `width`, or set `overflow` to \"truncate\"" : "raise `width`");
+  }
+  ++workspace.truncated;
+  std::string_view text = first_characters(cell.text(), width_ >> unit_shift_);
+  while (measure(text) > width_) {
+    while (is_utf8_continuation(text.back())) text.remove_suffix(1);
+    text.remove_suffix(1);
+  }
+  return {text, (width_ - measure(text)) >> unit_shift_};
+}
+
+}  // namespace outfeed

@@ -1,0 +1,180 @@
+#include "write/wrapper.h"
+
+#include <fmt/core.h>
+#include <libxml/parser.h>
+#include <unicode/ucnv.h>
+
+#include "base/text.h"
+
+namespace outfeed {
+namespace {
+
+using Piece = Template::Piece;
+
+// In an outline, these bytes, which XML forbids, stand for the pieces that are not literal text.
+constexpr char kValueMark = '\1';
+constexpr char kRecordMark = '\2';
+
+// A template's text with marks in it, which can be cut and joined as a string and then turned into Markup in order.
+class Outline {
+ public:
+  Outline(const Code& code, const Scope& scope, const TemplateSlots& slots) : origin_(code.origin) {
+    const Template compiled(code, scope, slots);
+    for (const Piece& piece : compiled.pieces()) {
+      if (piece.kind == Piece::Kind::literal) {
+        if (piece.text.find_first_of("\1\2") != std::string::npos) refuse("it holds a control character");
+        text += piece.text;
+      } else if (piece.kind == Piece::Kind::reserved) {
+        text += kRecordMark;
+      } else if (piece.kind == Piece::Kind::variable && is_name(piece.text)) {
+        // Needs no escaping, and may well be an element's name.
+        text += piece.text;
+      } else {
+        text += kValueMark;
+        values_.push_back(piece);
+      }
+    }
+    text = trimmed(text);
+  }
+
+  void pour(std::string_view part, Markup& into) {
+    for (size_t mark; (mark = part.find(kValueMark)) != std::string_view::npos; part.remove_prefix(mark + 1)) {
+      into.add_text(part.substr(0, mark), origin_);
+      into.add(values_[poured_++]);
+    }
+    into.add_text(part, origin_);
+  }
+
+  // Values stand as "&amp;", so that one in the place of a name, where data could break the file, is refused too.
+  void require_well_formed(std::string_view xml) const {
+    std::string document = "<all>";
+    for (const char byte : xml) document += byte == kValueMark ? "&amp;" : std::string(1, byte);
+    document += "</all>";
+    const std::unique_ptr<xmlParserCtxt, decltype(&xmlFreeParserCtxt)> parser(xmlNewParserCtxt(), xmlFreeParserCtxt);
+    xmlFreeDoc(xmlCtxtReadMemory(parser.get(), document.data(), static_cast<int>(document.size()), nullptr, "UTF-8",
+                                 XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING));
+    if (parser->wellFormed == 0) refuse("close each tag, quote each attribute, and keep values out of names");
+  }
+
+  [[noreturn]] void refuse(const std::string& fix) const {
+    throw Error::bad_job(origin_, "this template would not give well-formed XML", fix);
+  }
+
+  std::string text;
+
+ private:
+  static bool is_name(std::string_view text) {
+    return std::ranges::all_of(
+        text, [](unsigned char byte) { return std::isalnum(byte) || byte == '_' || byte == '-' || byte == '.'; });
+  }
+
+  Origin origin_;
+  std::vector<Piece> values_;
+  size_t poured_ = 0;
+};
+
+// `tag` starts just after its "<".
+std::string tag_name(std::string_view tag) { return std::string(tag.substr(0, tag.find_first_of(" \t\r\n/>\2"))); }
+
+// The ">" of the tag in which `from` lies, outside quotes.
+size_t tag_end(std::string_view text, size_t from) {
+  while ((from = text.find_first_of(">\"'", from)) != std::string_view::npos && text[from] != '>') {
+    from = text.find(text[from], from + 1);
+    if (from != std::string_view::npos) ++from;
+  }
+  return from;
+}
+
+std::string declared_encoding(const Encoding& encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  if (encoding.is_utf8()) return "UTF-8";
+  for (const char* standard : {"MIME", "IANA"}) {
+    if (const char* name = ucnv_getStandardName(encoding.name().c_str(), standard, &status)) return name;
+  }
+  return encoding.name();
+}
+
+}  // namespace
+
+Wrapper Wrapper::around_record(const Format& format, const std::optional<Code>& xml_record,
+                               std::string_view default_name, const Scope& scope, bool nests) {
+  Wrapper wrapper{Markup(format), Markup(format), Markup(format)};
+  if (!format.is(OutputFormat::xml) || (!xml_record && default_name.empty())) return wrapper;
+  // A group has no default element, and no fields of its own.
+  const bool has_attributes = format.options().xml_style == XmlStyle::attributes && !default_name.empty();
+  Outline outline(xml_record.value_or(Code{std::string(default_name)}), scope, {.reserved = {"record"}});
+  std::string& text = outline.text;
+  if (text.find_first_of("<\2") == std::string::npos) {
+    text = has_attributes ? "<" + text + " \2/>" : "<" + text + ">\2</" + tag_name(text) + ">";
+  }
+  if (std::ranges::count(text, kRecordMark) != 1) outline.refuse("put {record} in it once, where the fields go");
+
+  const size_t mark = text.find(kRecordMark);
+  const size_t tag = text.rfind('<', mark);
+  const bool in_tag = tag != std::string::npos && tag_end(text, tag) > mark;
+  if (in_tag != has_attributes && !default_name.empty()) {
+    outline.refuse(has_attributes ? "for attributes, put {record} inside a tag, as in <row {record}/>"
+                                  : "put {record} between tags, or set `xml_style` to \"attributes\"");
+  }
+  std::string before = text.substr(0, mark);
+  std::string middle;
+  std::string after = text.substr(mark + 1);
+  outline.require_well_formed(before + after);
+  if (in_tag) {
+    // Each attribute brings its own space.
+    before.erase(before.find_last_not_of(" \t\r\n") + 1);
+    const size_t end = tag_end(after, 0);
+    middle = after.substr(0, end + 1);
+    after.erase(0, end + 1);
+    if (nests && middle.ends_with("/>")) {
+      middle.erase(middle.size() - 2, 1);
+      after.insert(0, "</" + tag_name(before.substr(tag + 1)) + ">");
+    }
+  }
+  outline.pour(before, wrapper.before_fields);
+  outline.pour(middle, wrapper.before_nested);
+  if (nests) wrapper.before_nested.add_line_end();
+  outline.pour(after, wrapper.after_nested);
+  wrapper.after_nested.add_line_end();
+  return wrapper;
+}
+
+Wrapper Wrapper::around_file(const Format& format, const Scope& scope) {
+  Wrapper wrapper{Markup(format), Markup(format), Markup(format)};
+  if (!format.is(OutputFormat::xml)) return wrapper;
+  Outline outline(format.options().xml_root.value_or(Code{"root"}), scope, {});
+  std::string& open = outline.text;
+  if (!open.starts_with('<')) open = "<" + open + ">";
+  // Several start tags may be nested, and whole elements may stand among them.
+  std::vector<std::string> unclosed;
+  for (size_t tag = 0, end = 0; (tag = open.find('<', end)) != std::string::npos;) {
+    if ((end = tag_end(open, tag)) == std::string::npos) break;
+    if (open[tag + 1] == '/' && !unclosed.empty()) {
+      unclosed.pop_back();
+    } else if (open[end - 1] != '/' && open[tag + 1] != '!' && open[tag + 1] != '?') {
+      unclosed.push_back(tag_name(std::string_view(open).substr(tag + 1)));
+    }
+  }
+  if (unclosed.empty()) outline.refuse("give `xml_root` a name or a start tag, and no end tag");
+  std::string close;
+  for (const std::string& name : unclosed) close.insert(0, "</" + name + ">");
+  outline.require_well_formed(open + close);
+
+  wrapper.before_fields.add_text(
+      fmt::format("<?xml version=\"1.0\" encoding=\"{}\"?>", declared_encoding(format.encoding())));
+  wrapper.before_fields.add_line_end();
+  outline.pour(open, wrapper.before_fields);
+  wrapper.before_fields.add_line_end();
+  outline.pour(close, wrapper.after_nested);
+  wrapper.after_nested.add_line_end();
+  return wrapper;
+}
+
+Uses Wrapper::uses() const {
+  Uses all = before_fields.uses();
+  all.merge(before_nested.uses());
+  all.merge(after_nested.uses());
+  return all;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "write/markup.h"
+
+namespace outfeed {
+
+// The XML around a record's fields and the records nested in it. In any other format all three parts are empty.
+struct Wrapper {
+  // From an `xml_record`, or an element named `default_name` (none, if that is empty). Ill-formed XML is a bad job.
+  static Wrapper around_record(const Format& format, const std::optional<Code>& xml_record,
+                               std::string_view default_name, const Scope& scope, bool nests);
+  // The declaration and `xml_root`.
+  static Wrapper around_file(const Format& format, const Scope& scope);
+
+  Uses uses() const;
+
+  Markup before_fields;
+  Markup before_nested;
+  Markup after_nested;
+};
+
+}  // namespace outfeed
