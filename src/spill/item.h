@@ -28,9 +28,10 @@ class ItemWriter {
   explicit ItemWriter(Buffer& to) : to_(to), start_(to.size()) { to.extend(Item::kHeadBytes); }
 
   size_t size() const { return to_.size() - start_ - Item::kHeadBytes; }
+  size_t value_size() const { return size() - key_size_; }
   void end_key() { key_size_ = size(); }
   void end() {
-    const uint32_t sizes[] = {key_size_, static_cast<uint32_t>(size() - key_size_)};
+    const uint32_t sizes[] = {key_size_, static_cast<uint32_t>(value_size())};
     std::memcpy(to_.data() + start_, sizes, sizeof sizes);
   }
 

@@ -1,0 +1,1 @@
+outfeed_layer(layout USES write spill)

@@ -1,0 +1,236 @@
+#include "layout/field.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "value/number_field.h"
+
+namespace outfeed {
+namespace {
+
+Cell decimal_cell(const Decimal& number, Arena& arena) {
+  return {arena.finish(write_decimal(number, arena.room(kMaxNumberSize))),
+          number.scale == 0 ? Type::integer : Type::decimal};
+}
+
+// A misspelt "Unit Price" should be reported as a missing column, not as bad syntax.
+Expression column_or_expression(const Code& code, const Scope& scope) {
+  if (const auto column = scope.schema.find(code.text, code.origin)) return Expression::of_column(*column, scope);
+  try {
+    return {code, scope};
+  } catch (const Error&) {
+    if (code.text.find_first_of("()'\"+*/|<>=:") == std::string::npos) scope.schema.require(code.text, code.origin);
+    throw;
+  }
+}
+
+// Whether text is a number just as it would be written, so that storing it as one changes nothing.
+bool is_canonical_number(std::string_view text) {
+  const std::optional<Decimal> number = try_decimal(text, '.');
+  return number && to_string(*number) == text;
+}
+
+}  // namespace
+
+Field::Field(const FieldSpec& spec, const Binding& binding, std::optional<size_t> column)
+    : column_(column),
+      format_(&binding.format),
+      shape_{.name = spec.name, .spec = spec},
+      reading_{binding.scope.schema.decimal_mark(), binding.scope.variables.clock().data_zone},
+      null_if_(binding.defaults.null_if),
+      decimal_mark_(binding.format.keeps_types() ? '.' : binding.defaults.decimal_mark) {
+  located(spec.origins, [&] {
+    bind_value(binding);
+    if (binding.defaults.zero_pad && expression_) filled_scale_ = expression_->scale();
+    bind_masks(binding.defaults);
+    bind_width(binding);
+    find_changed_types();
+    bind_fallback();
+  });
+}
+
+void Field::bind_value(const Binding& binding) {
+  const FieldSpec& spec = shape_.spec;
+  const Scope& scope = binding.scope;
+  if (spec.text) {
+    template_.emplace(*spec.text, scope);
+    uses_ = template_->uses();
+    shape_.type = Type::text;
+    if (spec.name.empty()) shape_.name = spec.text->text;
+    if (!uses_.empty()) return;
+    Workspace workspace;
+    constant_ = {text_.keep(source_cell({nullptr, &workspace.arena}, workspace).text()), Type::text};
+    template_.reset();
+    return;
+  }
+  const Origin& origin = spec.origins.of("name");
+  expression_ = spec.value       ? Expression(*spec.value, scope)
+                : column_        ? Expression::of_column(*column_, scope)
+                : spec.shorthand ? column_or_expression({spec.name, origin}, scope)
+                                 : Expression::of_column(scope.schema.require(spec.name, origin), scope);
+  column_ = expression_->column();
+  uses_ = expression_->uses();
+  shape_.type = expression_->type();
+  if (spec.name.empty()) shape_.name = spec.value ? spec.value->text : scope.schema[*column_].name;
+}
+
+void Field::bind_masks(const FieldDefaults& defaults) {
+  const FieldSpec& spec = shape_.spec;
+  implied_scale_ = spec.usage == Usage::display ? spec.scale : spec.scale.value_or(0);
+  if (spec.usage != Usage::display && (!format_->is(OutputFormat::fixed) || spec.format)) {
+    throw Error::bad_setting("usage", "packed and binary fields need a fixed-width file, and take no `format`");
+  }
+  if (!implied_scale_ && spec.round != Rounding::exact && !(spec.format && spec.round == Rounding::half_up)) {
+    throw Error::bad_setting("round", "`round` applies only to `scale`",
+                             "set `scale`, or round in the field's `value`");
+  }
+  const bool numeric = implied_scale_ || spec.sign;
+  if (numeric && !is_number(shape_.type) && !is_text(shape_.type) && shape_.type != Type::null) {
+    throw Error::bad_setting(
+        spec.scale ? "scale" : "sign",
+        fmt::format("{} is a {}, which has no `scale`, `sign` or `usage`", shown(shape_.name), type_name(shape_.type)));
+  }
+  if (numeric && !is_number(shape_.type)) shape_.type = Type::decimal;
+
+  if (spec.format) {
+    mask_.emplace(*spec.format, shape_.type, reading_, decimal_mark_);
+    if (mask_->kind() == Mask::Kind::number) shape_.type = Type::decimal;
+    if (mask_->kind() == Mask::Kind::date) shape_.type = Type::date;
+  } else if (!implied_scale_) {
+    for (const auto& [type, format] : defaults.formats) {
+      masks_by_type_.emplace_back(type, Mask(format, type, reading_, decimal_mark_, "formats"));
+      if (type == Type::timestamp && !defaults.formats.contains(Type::timestamptz)) {
+        masks_by_type_.emplace_back(Type::timestamptz,
+                                    Mask(format, Type::timestamptz, reading_, decimal_mark_, "formats"));
+      }
+    }
+  }
+  reads_text_ = numeric || mask_;
+}
+
+void Field::bind_width(const Binding& binding) {
+  FieldSpec& spec = shape_.spec;
+  if (!format_->is(OutputFormat::fixed)) {
+    if (spec.width) width_.emplace(spec, *format_);
+    return;
+  }
+  if (!spec.width && column_ && spec.usage == Usage::display) spec.width = binding.scope.schema[*column_].width;
+  if (binding.defaults.zero_pad && is_number(shape_.type) && !spec.pad && spec.align != Align::left) spec.pad = "0";
+}
+
+void Field::find_changed_types() {
+  changed_ = format_->respelled_types();
+  if (reads_text_ || width_ || !null_if_.empty() || format_->options().transliterate) {
+    changed_ = TypeSet{Type::null}.inverse();
+  }
+  if (filled_scale_ || decimal_mark_ != '.') changed_ = changed_ | kNumberTypes;
+  for (const auto& [type, mask] : masks_by_type_) changed_.add(type);
+  if (shape_.spec.fallback) changed_.add(Type::null);
+}
+
+// A default is spelled like the field's other values if it can be read like them. "n/a" stays as it is.
+void Field::bind_fallback() {
+  const FieldSpec& spec = shape_.spec;
+  if (!spec.fallback) return;
+  Workspace workspace;
+  Cell cell(text_.keep(*spec.fallback), Type::text);
+  in_job(spec.origins.of("default"), [&] {
+    // The job's own text has a point, whatever the source's mark.
+    const Conventions source_reading = std::exchange(reading_, {'.', reading_.zone});
+    try {
+      const Cell typed = is_text(shape_.type) || shape_.type == Type::null || (mask_ && !is_number(shape_.type))
+                             ? cell
+                             : TypeReader(shape_.type, reading_).read(cell, workspace.arena);
+      if (const Cell result = typed.is_null() ? typed : spelled(typed, workspace); !result.is_null()) cell = result;
+    } catch (const BadValue&) {
+      if (spec.usage != Usage::display || (implied_scale_ && try_decimal(cell.text(), '.'))) throw;
+    }
+    reading_ = source_reading;
+  });
+  fallback_ = {text_.keep(cell.text()), cell.type};
+}
+
+Cell Field::source_cell(const Row& row, Workspace& workspace) const {
+  if (column_) return row.cells[*column_];
+  if (expression_) return expression_->cell(row);
+  if (!template_) return constant_;
+  workspace.utf8.clear();
+  template_->render(row, workspace.utf8);
+  return {workspace.arena.keep(workspace.utf8.view()), Type::text};
+}
+
+Cell Field::computed(const Row& row, Workspace& workspace) const {
+  return in_column(shape_.name, [&] {
+    Cell cell = source_cell(row, workspace);
+    if (!changed_.has(cell.type)) return cell;
+    if (!cell.is_null() && std::ranges::find(null_if_, cell.text()) != null_if_.end()) cell = {};
+    if (!cell.is_null()) cell = spelled(cell, workspace);
+    return fitted(cell.is_null() ? fallback_ : cell, workspace);
+  });
+}
+
+Cell Field::spelled(Cell cell, Workspace& workspace) const {
+  Arena& arena = workspace.arena;
+  const std::optional<Sign> sign = shape_.spec.sign;
+  if (reads_text_ && is_text(cell.type) && (cell.size == 0 || cell.data[0] <= ' ') && trimmed(cell.text()).empty())
+    return {};
+  if (implied_scale_ || sign) {
+    Decimal number = read_decimal(cell, reading_.decimal_mark);
+    if (sign == Sign::none && number.units < 0) {
+      throw BadValue(cell.text(), "is negative, and its field has no sign",
+                     "change `sign`, or use abs() in the field's `value`");
+    }
+    if (implied_scale_) number = {rescale(number, *implied_scale_, shape_.spec.round).units, 0};
+    const Cell original = std::exchange(cell, decimal_cell(number, arena));
+    // The writer would name the scaled number, which the user would not find in the source.
+    if (shape_.spec.usage == Usage::display && !mask_ && shape_.spec.width && cell.size > *shape_.spec.width + 0U &&
+        sign != Sign::overpunch) {
+      throw BadValue(original.text(),
+                     fmt::format("takes {} as {}, and its field has {}", counted(cell.size, "character"), cell.text(),
+                                 *shape_.spec.width),
+                     "raise `width`");
+    }
+  }
+
+  const auto by_type = std::ranges::find(masks_by_type_, cell.type, &std::pair<Type, Mask>::first);
+  if (mask_ || by_type != masks_by_type_.end()) {
+    cell = masked(cell, mask_ ? *mask_ : by_type->second, arena);
+  } else if (!implied_scale_) {
+    if (format_->respelled_types().has(cell.type)) cell = format_->respell(cell, arena);
+    if (is_number(cell.type)) cell = plain_number(cell, arena);
+  }
+
+  if ((sign == Sign::trailing || sign == Sign::overpunch) && shape_.spec.usage == Usage::display) {
+    cell = {arena.finish(write_signed(cell.text(), *sign, 0, arena.room(cell.size + 1))),
+            format_->keeps_types() ? Type::text : cell.type};
+  }
+  return cell;
+}
+
+Cell Field::masked(const Cell& cell, const Mask& mask, Arena& arena) const {
+  const std::string_view text = mask.apply(cell, arena);
+  const bool is_numeric = mask.kind() == Mask::Kind::number;
+  if (format_->keeps_types()) return {text, is_numeric && is_canonical_number(text) ? Type::decimal : Type::text};
+  return {text, is_numeric ? Type::decimal : mask.kind() == Mask::Kind::date ? Type::date : Type::boolean};
+}
+
+Cell Field::plain_number(Cell cell, Arena& arena) const {
+  if (filled_scale_ && cell.type != Type::floating) {
+    const Decimal number = read_decimal(cell, '.');
+    if (number.scale < *filled_scale_) cell = decimal_cell(rescale(number, *filled_scale_, Rounding::exact), arena);
+  }
+  if (decimal_mark_ == '.') return cell;
+  char* const start = arena.room(cell.size);
+  return {arena.finish(std::replace_copy(cell.data, cell.data + cell.size, start, '.', decimal_mark_)), cell.type};
+}
+
+Cell Field::fitted(Cell cell, Workspace& workspace) const {
+  if (cell.is_null()) return cell;
+  cell = {format_->transliterated(cell.text(), workspace), cell.type};
+  if (!width_) return cell;
+  if (!shape_.spec.pad && !shape_.spec.align) return {width_->fit(cell, workspace).text, cell.type};
+  char* const end = width_->write_padded(cell, workspace, workspace.arena.room(width_->room()));
+  return {workspace.arena.finish(end), format_->keeps_types() ? Type::text : cell.type};
+}
+
+}  // namespace outfeed

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+
+#include "expr/template.h"
+#include "layout/spec.h"
+#include "value/mask.h"
+#include "write/width.h"
+
+namespace outfeed {
+
+// What a record's fields are bound to. The format must outlive them.
+struct Binding {
+  const Format& format;
+  const FieldDefaults& defaults;
+  Scope scope;
+};
+
+// Finds a field's value in a row and spells it as the job asks. Thread-safe; a bad setting is thrown as a bad job.
+class Field {
+ public:
+  // `column` is given for a field that stands for a column by position, where names may repeat.
+  Field(const FieldSpec& spec, const Binding& binding, std::optional<size_t> column = std::nullopt);
+
+  const FieldShape& shape() const { return shape_; }
+  void rename(std::string heading) { shape_.name = std::move(heading); }
+  const Uses& uses() const { return uses_; }
+  // Set when its value is that column's.
+  std::optional<size_t> column() const { return column_; }
+  // The types of the cells that it changes.
+  TypeSet changed_types() const { return changed_; }
+
+  // Throws BadValue.
+  Cell cell(const Row& row, Workspace& workspace) const {
+    if (column_ && !changed_.has(row.cells[*column_].type)) [[likely]] {
+      return row.cells[*column_];
+    }
+    return computed(row, workspace);
+  }
+
+ private:
+  void bind_value(const Binding& binding);
+  void bind_masks(const FieldDefaults& defaults);
+  void bind_width(const Binding& binding);
+  void bind_fallback();
+  void find_changed_types();
+
+  Cell computed(const Row& row, Workspace& workspace) const;
+  Cell source_cell(const Row& row, Workspace& workspace) const;
+  Cell spelled(Cell cell, Workspace& workspace) const;
+  Cell masked(const Cell& cell, const Mask& mask, Arena& arena) const;
+  Cell plain_number(Cell cell, Arena& arena) const;
+  Cell fitted(Cell cell, Workspace& workspace) const;
+
+  std::optional<size_t> column_;
+  TypeSet changed_;
+  std::optional<Expression> expression_;
+  std::optional<Template> template_;
+  Arena text_;
+  Cell constant_;
+  Uses uses_;
+
+  const Format* format_;
+  FieldShape shape_;
+  Conventions reading_;
+  std::vector<std::string> null_if_;
+  // Already spelled.
+  Cell fallback_;
+  std::optional<int> implied_scale_;
+  std::optional<int> filled_scale_;
+  char decimal_mark_;
+  std::optional<Mask> mask_;
+  std::vector<std::pair<Type, Mask>> masks_by_type_;
+  // The field's own settings read every value as a number or a date.
+  bool reads_text_ = false;
+  // Unset in fixed width, where the writer fits values.
+  std::optional<Width> width_;
+};
+
+}  // namespace outfeed

@@ -1,0 +1,59 @@
+#include "layout/field_record.h"
+
+#include "base/limits.h"
+
+namespace outfeed {
+
+FieldRecord::FieldRecord(std::vector<Field> fields, RecordShape shape, Wrapper wrapper, const Binding& binding)
+    : format_(&binding.format),
+      fields_(std::move(fields)),
+      shape_(std::move(shape)),
+      wrapper_(std::move(wrapper)),
+      uses_(wrapper_.uses()) {
+  if (fields_.size() > kMaxColumns)
+    throw Error::bad_job(shape_.origins.table, "a record is past the limit of 16,384 columns");
+  for (const Field& field : fields_) {
+    mirrors_source_ = mirrors_source_ && field.column() == shape_.fields.size();
+    changed_ = changed_ | field.changed_types();
+    uses_.merge(field.uses());
+    shape_.fields.push_back(field.shape());
+  }
+  writer_ = located(shape_.origins, [&] { return format_->writer(shape_); });
+  copies_plain_ = writer_->copies_plain() && mirrors_source_ && fields_.size() == binding.scope.schema.size() &&
+                  !changed_.has(Type::untyped) && !changed_.has(Type::null);
+}
+
+std::optional<std::string> FieldRecord::names_row() const {
+  if (format_->is(OutputFormat::xml) || format_->is(OutputFormat::jsonl) || fields_.empty()) return std::nullopt;
+  return in_job(shape_.origins.of("header"), [&] {
+    Workspace workspace;
+    RecordShape shape = shape_;
+    std::vector<Cell> names;
+    for (FieldShape& field : shape.fields) {
+      const std::string_view name = workspace.arena.keep(format_->transliterated(field.name, workspace));
+      // An empty heading is left bare.
+      names.push_back(name.empty() && !format_->options().null ? Cell() : Cell(name, Type::text));
+      field.type = Type::text;
+      field.spec = {.width = field.spec.width, .start = field.spec.start, .overflow = Overflow::truncate};
+    }
+    Buffer row;
+    format_->writer(shape)->write(names.data(), workspace, row);
+    return std::string(row.view());
+  });
+}
+
+void FieldRecord::open(const Row& row, Workspace& workspace, Buffer& to) const {
+  const Cell* cells = row.cells;
+  const auto is_changed = [&](const Cell& cell) { return changed_.has(cell.type); };
+  if (!mirrors_source_ || (!changed_.empty() && std::any_of(cells, cells + fields_.size(), is_changed))) {
+    workspace.cells.resize(fields_.size());
+    Cell* next = workspace.cells.data();
+    for (const Field& field : fields_) *next++ = field.cell(row, workspace);
+    cells = workspace.cells.data();
+  }
+  wrapper_.before_fields.write(row, workspace, to);
+  writer_->write(cells, workspace, to);
+  wrapper_.before_nested.write(row, workspace, to);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "layout/field.h"
+#include "value/batch.h"
+#include "write/wrapper.h"
+
+namespace outfeed {
+
+// A list of fields and the writer for them. Rows, headers, trailers, extra and child records are all one of these.
+// Thread-safe; writing throws BadValue.
+class FieldRecord {
+ public:
+  // `shape` has all but its fields.
+  FieldRecord(std::vector<Field> fields, RecordShape shape, Wrapper wrapper, const Binding& binding);
+
+  const Uses& uses() const { return uses_; }
+  std::vector<FieldPosition> positions() const { return writer_->positions(); }
+  bool is_element() const { return format_->is(OutputFormat::xml); }
+  // The row of names, with its line end. Nothing in a format that names each value.
+  std::optional<std::string> names_row() const;
+
+  // Records nested in this one go between the two.
+  void open(const Row& row, Workspace& workspace, Buffer& to) const;
+  void close(const Row& row, Workspace& workspace, Buffer& to) const {
+    wrapper_.after_nested.write(row, workspace, to);
+  }
+
+  // Writes the whole record straight from the source's bytes, or returns false and writes nothing.
+  bool copy(const RawRecord& record, char separator, Buffer& to) const {
+    if (!copies_plain_ || record.plain == 0 || separator == 0) return false;
+    std::string_view text = record.bytes();
+    text.remove_suffix(text.ends_with('\n') ? 1 : 0);
+    text.remove_suffix(text.ends_with('\r') ? 1 : 0);
+    return writer_->copy_plain(text, separator, to);
+  }
+
+ private:
+  const Format* format_;
+  std::vector<Field> fields_;
+  RecordShape shape_;
+  Wrapper wrapper_;
+  std::unique_ptr<RecordWriter> writer_;
+  Uses uses_;
+  // The fields are the source's columns in order, so a row's own cells can be written unless one must be changed.
+  bool mirrors_source_ = true;
+  TypeSet changed_;
+  bool copies_plain_;
+};
+
+}  // namespace outfeed

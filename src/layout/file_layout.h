@@ -1,0 +1,88 @@
+#pragma once
+
+#include "expr/ordering.h"
+#include "expr/totals.h"
+#include "layout/row_layout.h"
+
+namespace outfeed {
+
+// What stands around the rows of a file or a group.
+struct Frame {
+  Wrapper wrapper;
+  Records header;
+  Records trailer;
+};
+
+struct GroupLayout {
+  std::vector<Ordering> by;
+  Frame frame;
+};
+
+struct Assertion {
+  Code code;
+  // Unlike a Condition, it tells false from NULL.
+  Expression expression;
+};
+
+// A row on its way into a Document. What it points at is followed by kPadding bytes.
+struct LaidRow {
+  std::string_view bytes;
+  RowRecords count;
+  // What FileLayout::write_group_key() and write_facts() gave. More may follow either.
+  const char* group_key;
+  std::string_view facts;
+};
+
+// All of a file but its rows: frames, groups, totals, filler and assertions. Thread-safe, and must not move.
+class FileLayout {
+ public:
+  // `rows` is null when rows are copied from the source, and `key_columns` are those that choose the file.
+  FileLayout(const LayoutSpec& spec, const Origins& origins, const Binding& binding, const RecordContext& context,
+             const RowLayout* rows, const std::vector<size_t>& key_columns);
+  FileLayout(const FileLayout&) = delete;
+
+  // The columns that write_group_key() and write_facts() look at, and the counters of every frame.
+  const Uses& uses() const { return uses_; }
+  // Whether bytes that were written may be replaced later.
+  bool patches() const { return patches_; }
+  // Whether a group's frame needs to know how many such groups the file will have.
+  bool counts_groups_ahead() const;
+
+  // Appends the key by which rows must be sorted, and to `facts` where each group's part of it ends.
+  void write_group_key(const Row& row, Buffer& key, Buffer& facts) const;
+  // Appends what frames need to know of a row. Both throw BadValue.
+  void write_facts(const Row& row, Buffer& facts) const {
+    key_cells.put(row.cells, facts);
+    if (totals.size() > 0) totals.gather(row, facts);
+  }
+
+  const Format& format;
+  const size_t width;
+  Totals totals;
+  Frame file;
+  // Outermost first.
+  std::vector<GroupLayout> groups;
+  std::vector<Assertion> assertions;
+  // The columns that frames mention, taken from the first row of the file or group.
+  CellPack key_cells;
+  int64_t block_records = 1;
+  // One filler record, with its line end.
+  std::string filler;
+
+ private:
+  void admit(const Uses& uses, const Uses& keys, const Schema& schema, const Origin& origin);
+  void admit(const Frame& frame, const Uses& keys, const Schema& schema, const Origins& origins);
+  void bind_filler(const LayoutSpec& spec, const Origins& origins, const RowLayout* rows);
+
+  Uses uses_;
+  Uses frame_uses_;
+  bool patches_ = false;
+};
+
+// Whether something that uses these can be written only once its file or group is complete.
+inline bool waits_for_end(const Uses& uses) {
+  return uses.totals || uses.has(Counter::record_count) || uses.has(Counter::group_count) ||
+         uses.has(Counter::child_count);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "layout/cell_pack.h"
+#include "layout/packed_place.h"
+#include "layout/records.h"
+#include "spill/lookup.h"
+
+namespace outfeed {
+
+struct Child;
+
+// What one row became.
+struct RowRecords {
+  // With its extra records and all that descend from it.
+  uint32_t records = 1;
+  uint32_t children = 0;
+};
+
+// A fault in a child, which has its own place. It is its parent that cannot be written.
+struct BadChild : BadValue {
+  BadChild(const BadValue& fault, RowPlace place) : BadValue(fault), place(std::move(place)) {}
+  RowPlace place;
+};
+
+struct RowContext {
+  RecordContext records;
+  std::function<Schema(const ChildSpec& child)> child_schema;
+  // The source's columns to leave out under `drop_empty_columns`, or none.
+  std::vector<bool> empty_columns;
+};
+
+// A row with its extra records and its children. Thread-safe once the children are loaded.
+class RowLayout {
+ public:
+  RowLayout(const LayoutSpec& spec, const Origins& origins, const Binding& binding, const RowContext& context);
+  RowLayout(RowLayout&&) noexcept;
+  ~RowLayout();
+
+  // The counters include those of its children.
+  const Uses& uses() const { return uses_; }
+  const FieldRecord& fields() const { return fields_; }
+  std::vector<Child>& children() { return children_; }
+  // Whether a row is always one record.
+  bool is_flat() const { return is_flat_; }
+
+  // `row.counters` is set. Throws BadValue.
+  RowRecords write(const Row& row, Workspace& workspace, Buffer& to) const {
+    if (!is_flat_) return write_family(row, workspace, to);
+    fields_.open(row, workspace, to);
+    fields_.close(row, workspace, to);
+    return {};
+  }
+
+ private:
+  RowRecords write_family(Row row, Workspace& workspace, Buffer& to) const;
+
+  FieldRecord fields_;
+  Records extra_;
+  std::vector<Child> children_;
+  Uses uses_;
+  bool is_flat_;
+};
+
+// The columns by which a child meets its parent.
+struct JoinKey {
+  std::vector<size_t> columns;
+  std::optional<char> decimal_mark;
+
+  // Returns false for a key with a NULL in it, which meets nothing.
+  bool write(const Cell* cells, Buffer& to) const;
+};
+
+struct Child {
+  // Appends what `rows` holds for one child.
+  void pack(const Cell* cells, PackedPlace place, Buffer& to) const;
+  // Writes the children that `rows` found for one parent. Returns the number of records.
+  uint32_t write(std::string_view found, Counters counters, Workspace& workspace, Buffer& to) const;
+
+  const ChildSpec* spec;
+  Schema schema;
+  JoinKey own_key;
+  JoinKey parent_key;
+  RowLayout layout;
+  // Filled by the engine before any row is written.
+  std::optional<Lookup> rows;
+  // Where they came from, but for their numbers.
+  std::vector<RowPlace> files;
+};
+
+}  // namespace outfeed
