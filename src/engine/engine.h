@@ -7,6 +7,7 @@
 
 #include "base/reporter.h"
 #include "job/job.h"
+#include "write/format.h"
 
 // What the command line and the designer ask of the engine. Errors are thrown with keys in their TOML spelling.
 
@@ -21,6 +22,8 @@ struct RunOptions {
   std::vector<std::string> only;
   // Reads and lays out every row, and changes nothing.
   bool dry_run = false;
+  // False in a preview that nobody asked for by name: Groovy is then not started.
+  bool runs_scripts = true;
   // Replays this range of an incremental job, without moving its state.
   std::optional<std::string> from;
   std::optional<std::string> to;
@@ -61,13 +64,6 @@ RunSummary run_job(const Job& job, const RunOptions& options, RunObserver& obser
 
 // Binds the job to its sources, reads no rows and writes nothing. Returns every problem that it finds.
 std::vector<Error> check_job(const Job& job, const RunOptions& options, RunObserver& observer);
-
-struct FieldPosition {
-  std::string name;
-  // From 0.
-  size_t start = 0;
-  std::optional<size_t> width;
-};
 
 struct PreviewFile {
   std::string export_name;

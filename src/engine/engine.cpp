@@ -1,0 +1,185 @@
+#include "engine/engine.h"
+
+#include <fmt/core.h>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "engine/manifest.h"
+#include "value/utf8.h"
+
+namespace outfeed {
+namespace {
+
+std::unique_ptr<JobState> open_state(const Job& job, const RunOptions& options, bool changes, Reporter& reporter) {
+  if (job.file.empty()) return nullptr;
+  const std::string path = JobState::path_for(job.folder, job.name, options.state_dir);
+  return changes ? JobState::open(path, reporter) : JobState::open_read_only(path);
+}
+
+std::vector<const ExportSpec*> chosen_exports(const Job& job, const RunOptions& options) {
+  std::vector<std::string> names;
+  std::vector<const ExportSpec*> chosen;
+  for (const ExportSpec& spec : job.exports) {
+    names.push_back(spec.name);
+    if (options.only.empty() || std::ranges::count(options.only, spec.name) > 0) chosen.push_back(&spec);
+  }
+  for (const std::string& name : options.only) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw Error::bad_job({"--only"}, "the job has no export named " + shown(name), suggestion(name, names));
+  }
+  return chosen;
+}
+
+// Runs the exports of a job into one publication.
+class JobRun {
+ public:
+  explicit JobRun(RunContext& run)
+      : run_(run),
+        publication_({run.options.dry_run ? PublishMode::dry_run : PublishMode::real, run.options.threads,
+                      run.options.dry_run ? nullptr : run.state},
+                     run.observer) {}
+
+  RunSummary run() {
+    // All are bound first, so that a mistake in the last does not wait for the first to be written.
+    for (const ExportSpec* spec : chosen_exports(run_.job, run_.options)) {
+      attempt(*spec, [&] { exports_.push_back(std::make_unique<ExportRun>(*spec, run_)); });
+    }
+    std::vector<const ExportRun*> done;
+    for (const auto& exported : exports_) {
+      if (attempt(exported->spec(), [&] { exported->run(publication_); })) done.push_back(exported.get());
+    }
+    if (done.empty() && summary_.error) throw Error(*summary_.error);
+    stage_manifests(done, run_, publication_);
+    for (const ExportRun* exported : done) add_to_summary(*exported);
+    commit();
+    return summary_;
+  }
+
+ private:
+  // Under `rollback = false` an export that fails takes only its own files with it.
+  template <class Work>
+  bool attempt(const ExportSpec& spec, const Work& work) {
+    const size_t mark = publication_.mark();
+    if (run_.state != nullptr) run_.state->mark();
+    try {
+      work();
+      return true;
+    } catch (const Error& error) {
+      if (run_.job.rollback || error.code() == ExitCode::bad_job || interrupt_requested()) throw;
+      publication_.discard_since(mark);
+      if (run_.state != nullptr) run_.state->discard_since_mark();
+      if (summary_.error) run_.observer.warn(fmt::format("export {} failed too: {}", spec.name, error.what()));
+      if (!summary_.error) summary_.error = error;
+      return false;
+    }
+  }
+
+  void add_to_summary(const ExportRun& exported) {
+    for (const auto count :
+         {&RowCounts::read, &RowCounts::written, &RowCounts::filtered, &RowCounts::rejected, &RowCounts::truncated}) {
+      summary_.rows.*count += exported.counts().*count;
+    }
+    for (const StagedOutput& output : exported.staged()) {
+      for (const OutputFile& file : output.files) {
+        summary_.files.push_back({file.staged.path(), file.rows, file.staged.published_size()});
+        run_.observer.trace(fmt::format("wrote {} to {}", counted(file.rows, "row"), file.staged.path()));
+      }
+    }
+  }
+
+  void commit() {
+    if (run_.state != nullptr) {
+      const RowCounts& rows = summary_.rows;
+      RunResult result = {rows.read, rows.written, rows.filtered, rows.rejected};
+      for (const WrittenFile& file : summary_.files) result.files.push_back({file.path, file.rows, file.bytes});
+      run_.state->set_result(result);
+    }
+    try {
+      publication_.commit();
+    } catch (const Error& error) {
+      if (error.code() != ExitCode::unfinished) throw;
+      summary_.error = error;
+    }
+  }
+
+  RunContext& run_;
+  Publication publication_;
+  std::vector<std::unique_ptr<ExportRun>> exports_;
+  RunSummary summary_;
+};
+
+// Bytes that are not text, as in a packed field, are shown as dots.
+std::string readable(std::string_view bytes, const Encoding& encoding) {
+  Buffer decoded;
+  if (!encoding.is_utf8()) {
+    try {
+      encoding.decode(bytes, decoded);
+      bytes = decoded.view();
+    } catch (const BadValue&) {
+      // It is then shown as it is.
+    }
+  }
+  std::string text(bytes);
+  for (size_t at = 0; !is_valid_utf8(std::string_view(text).substr(at)); ++at)
+    text[at += find_bad_utf8(std::string_view(text).substr(at))] = '.';
+  return text;
+}
+
+}  // namespace
+
+RunSummary run_job(const Job& job, const RunOptions& options, RunObserver& observer) {
+  const auto state = open_state(job, options, !options.dry_run, observer);
+  const Clock& clock = job.variables.clock();
+  if (state) state->begin_run(absl::FormatTime("%Y-%m-%d %H:%M:%S", clock.start, clock.local_zone));
+  try {
+    RunContext run = {job, options, observer, Purpose::run, state.get()};
+    RunSummary summary = JobRun(run).run();
+    if (state) state->end_run(summary.error ? &*summary.error : nullptr, {});
+    return summary;
+  } catch (const Error& error) {
+    // Ctrl-C reaches the whole pipeline, so what feeds the run may be seen to fail first.
+    const Error cause = interrupt_requested() ? Error::interrupted() : error;
+    if (state) state->end_run(&cause, {});
+    throw Error(cause);
+  }
+}
+
+std::vector<Error> check_job(const Job& job, const RunOptions& options, RunObserver& observer) {
+  const auto state = open_state(job, options, false, observer);
+  RunContext run = {job, options, observer, Purpose::check, state.get()};
+  std::vector<Error> problems;
+  for (const ExportSpec* spec : chosen_exports(job, options)) {
+    try {
+      const ExportRun bound(*spec, run);
+    } catch (const Error& error) {
+      check_interrupt();
+      problems.push_back(error);
+    }
+  }
+  return problems;
+}
+
+Preview preview_job(const Job& job, const RunOptions& options, size_t rows, RunObserver& observer) {
+  const auto state = open_state(job, options, false, observer);
+  RunContext run = {job, options, observer, Purpose::preview, state.get(), rows};
+  Publication memory({.mode = PublishMode::in_memory}, observer);
+  Preview preview;
+  for (const ExportSpec* spec : chosen_exports(job, options)) {
+    ExportRun exported(*spec, run);
+    exported.run(memory);
+    preview.whole = preview.whole && exported.is_whole();
+    for (const auto& [output, files] : exported.staged()) {
+      for (const OutputFile& file : files) {
+        preview.files.push_back({.export_name = spec->name,
+                                 .path = file.staged.path(),
+                                 .format = output.spec().format.format,
+                                 .text = readable(file.staged.contents(), output.layout().format.encoding()),
+                                 .rows = std::min<uint64_t>(file.rows, rows),
+                                 .fields = output.positions()});
+      }
+    }
+  }
+  return preview;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "engine/file_set.h"
+#include "engine/sieve.h"
+#include "spill/sorter.h"
+
+namespace outfeed {
+
+// The files that one output of an export staged, all closed.
+struct StagedOutput {
+  const Output& output;
+  const std::deque<OutputFile>& files;
+};
+
+// One export: bound to its source when it is made, which throws what is wrong with the job, and then run once.
+class ExportRun {
+ public:
+  ExportRun(const ExportSpec& spec, RunContext& run);
+  ExportRun(const ExportRun&) = delete;
+
+  // Stages the export's files. After an error, the caller discards them.
+  void run(Publication& publication);
+
+  const ExportSpec& spec() const { return spec_; }
+  const Variables& variables() const { return variables_; }
+  const RowCounts& counts() const { return counts_; }
+  std::vector<StagedOutput> staged() const;
+  // False for a preview that left rows out.
+  bool is_whole() const { return whole_; }
+
+ private:
+  // One output while it runs.
+  struct Lane {
+    Output& output;
+    std::optional<Sorter> sorter;
+    std::optional<FileSet> files;
+    // The rows that the sieve gave it.
+    uint64_t offered = 0;
+  };
+
+  Pushdown pushdown() const;
+  std::vector<bool> find_empty_columns();
+  void load_children();
+  void read(Publication& publication);
+  bool take(const Batch& batch, Sifted& sifted);
+  std::vector<uint64_t> room() const;
+  void report_faults(const Batch& batch, const Sifted& sifted);
+  void write_held_rows(Lane& lane, Publication& publication);
+  FileSetContext file_context(Publication& publication);
+
+  const ExportSpec& spec_;
+  RunContext& run_;
+  Variables variables_;
+  Rejects rejects_;
+  std::unique_ptr<Source> source_;
+  SourceTotals source_totals_;
+  std::optional<Sieve> sieve_;
+
+  std::deque<Lane> lanes_;
+  std::deque<Forecast> forecasts_;
+  std::vector<RowPlace> places_;
+  size_t sort_memory_;
+  RowCounts counts_;
+  uint64_t warnings_ = 0;
+  bool whole_ = true;
+};
+
+}  // namespace outfeed

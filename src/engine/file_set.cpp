@@ -1,0 +1,306 @@
+#include "engine/file_set.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "engine/existing_file.h"
+#include "read/open_source.h"
+#include "script/chooser.h"
+#include "write/workbook.h"
+
+namespace outfeed {
+namespace {
+
+std::string glob_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char byte : text)
+    escaped += byte == '*' || byte == '?' || byte == '[' ? fmt::format("[{}]", byte) : std::string(1, byte);
+  return escaped;
+}
+
+// Runs `work` on a file's frames, where a bad value belongs to the file and to no row.
+template <class Work>
+decltype(auto) in_file(const OutputFile& file, const Work& work) {
+  try {
+    return work();
+  } catch (const BadValue& bad) {
+    throw Error::bad_data({file.staged.path() == "-" ? "standard output" : file.staged.path()}, bad);
+  }
+}
+
+}  // namespace
+
+struct FileSet::Index {
+  absl::flat_hash_map<std::string_view, Series*> by_key;
+  // By the name in which those that would be one file on some disk are equal.
+  absl::flat_hash_map<std::string, const OutputFile*> by_name;
+  // A job with no state numbers its files afresh.
+  absl::flat_hash_map<std::string, int64_t> sequences;
+};
+
+FileSet::FileSet(const Output& output, const FileSetContext& context)
+    : output_(output),
+      spec_(output.spec()),
+      context_(context),
+      index_(std::make_unique<Index>()),
+      late_cells_(context.schema.size()) {
+  if (spec_.parts > 1)
+    edges_ = {spec_.header_in_all, spec_.xml_root_in_all || !output.layout().format.is(OutputFormat::xml),
+              spec_.trailer_in_all};
+  if (output.path().asks_script() && context.run.options.runs_scripts) {
+    chooser_ = std::make_unique<Chooser>(spec_.script->code, context.schema, context.run.job.variables.clock());
+  }
+}
+
+FileSet::~FileSet() = default;
+
+void FileSet::add_bulk(const Parcel& parcel) {
+  if (parcel.rows == 0) return;
+  if (series_.empty()) begin_file(new_series({}), 1, nullptr);
+  Series& series = series_.front();
+  in_file(*series.files.back(),
+          [&] { series.document->add_run(parcel.bytes.view(), parcel.rows, parcel.facts.data()); });
+  series.files.back()->rows += parcel.rows;
+  rows_ += parcel.rows;
+}
+
+bool FileSet::add_items(std::string_view items) {
+  const uint64_t limit = spec_.limit.value_or(UINT64_MAX);
+  std::vector<Cell> chosen;
+  if (chooser_) {
+    std::vector<std::string_view> rows;
+    for (const Item item : Items(items)) {
+      if (rows_ + rows.size() < limit) rows.push_back(output_.unpack(item).script_cells);
+    }
+    chooser_->choose(rows, chosen);
+  }
+  Buffer key;
+  size_t index = 0;
+  for (const Item item : Items(items)) {
+    if (rows_ == limit || (chooser_ && index == chosen.size())) return false;
+    ParcelRow row = output_.unpack(item);
+    if (output_.path().asks_script()) {
+      key.clear();
+      key.append(row.path_key);
+      PathTemplate::write_key_value(chooser_ ? chosen[index++] : Cell(), key);
+      row.path_key = key.view();
+    }
+    try {
+      add_row(row);
+    } catch (const BadValue& bad) {
+      throw Error::bad_data(place_of(row), bad);
+    }
+  }
+  return rows_ < limit;
+}
+
+RowPlace FileSet::place_of(const ParcelRow& row) const {
+  return output_.carries_place() ? row.place.among(context_.sources) : RowPlace();
+}
+
+void FileSet::add_row(ParcelRow& row) {
+  Series* series = series_.empty() ? nullptr : &series_.front();
+  if (output_.path().splits()) {
+    const auto found = index_->by_key.find(row.path_key);
+    series = found == index_->by_key.end() ? nullptr : found->second;
+  }
+  const int64_t part = spec_.parts == 1 ? 1 : part_of(rows_taken());
+  // No file is begun for a row that turns out to be rejected, so it is tried first as if in a new file.
+  const bool rolls = series != nullptr && series->files.back()->rows == spec_.max_rows;
+  const bool stays = series != nullptr && !rolls && (series->numbers.part == part || continues_in_next_part());
+  if (output_.lays_out_late() && !lay_out(row, stays ? series : nullptr, part)) return;
+
+  if (series == nullptr || rolls || series->numbers.part != part || (spec_.max_bytes && is_full(*series, row.laid)))
+      [[unlikely]] {
+    if (series == nullptr) series = &new_series(row.path_key);
+    move_to_part(*series, part, &row.laid);
+    if (output_.lays_out_late() && !lay_out(row, series, part)) return;
+    if (spec_.max_bytes && is_full(*series, row.laid)) {
+      throw BadValue(std::nullopt, "this row does not fit in a file with its header and trailer", "raise `max_bytes`");
+    }
+  }
+
+  OutputFile& file = *series->files.back();
+  ++rows_;
+  if (++file.rows > context_.run.preview_rows && context_.run.purpose == Purpose::preview) {
+    cut_short_ = true;
+    return;
+  }
+  in_file(file, [&] { series->document->add(row.laid); });
+}
+
+bool FileSet::is_full(Series& series, const LaidRow& row) {
+  return in_file(*series.files.back(), [&] { return !series.document->fits(row, *spec_.max_bytes); });
+}
+
+// With no series, only tries the row: it is laid out again once its file is known. Returns false if it was rejected.
+bool FileSet::lay_out(ParcelRow& row, const Series* series, int64_t part) {
+  Counters counters = {.row_number = 1, .group_number = 1, .group_count = 1, .record_count = 1};
+  if (series != nullptr) counters = series->document->counters_for(row.laid);
+  counters.part = part;
+  Workspace& workspace = scratch_.workspace;
+  const uint64_t truncated = workspace.truncated;
+  workspace.arena.clear();
+  late_bytes_.clear();
+  // The same row is counted once, however often it is laid out.
+  const bool is_again = !row.laid.bytes.empty();
+  try {
+    row.laid.count = output_.lay_out(row.unlaid, counters, late_cells_.data(), workspace, late_bytes_);
+  } catch (const BadValue& bad) {
+    workspace.truncated = truncated;
+    ++rejected_;
+    const auto* child = dynamic_cast<const BadChild*>(&bad);
+    if (!context_.rehearsing)
+      context_.rejects.add(child != nullptr ? child->place : place_of(row), bad, Output::raw_record(row.unlaid));
+    return false;
+  }
+  if (is_again) workspace.truncated = truncated;
+  row.laid.bytes = late_bytes_.view();
+  return true;
+}
+
+// The first parts take the rows that are left over.
+int64_t FileSet::part_of(uint64_t row) const {
+  const uint64_t size = context_.rows / spec_.parts;
+  const uint64_t in_larger_parts = context_.rows % spec_.parts * (size + 1);
+  if (row < in_larger_parts) return row / (size + 1) + 1;
+  return size == 0 ? spec_.parts
+                   : std::min<uint64_t>(context_.rows % spec_.parts + (row - in_larger_parts) / size + 1, spec_.parts);
+}
+
+FileSet::Series& FileSet::new_series(std::string_view key) {
+  if (output_.path().splits() && series_.size() == spec_.max_files) {
+    throw output_.path().fault(
+        key, fmt::format("would make more than the {} that `max_files` allows", counted(spec_.max_files, "file")),
+        "raise it, or split by something with fewer values");
+  }
+  Series& series = series_.emplace_back();
+  series.key.append(key);
+  index_->by_key.emplace(series.key.view(), &series);
+  return series;
+}
+
+// Ends the series' file, if it has one, and begins its next. Parts that got no row are written on the way.
+void FileSet::move_to_part(Series& series, int64_t part, const LaidRow* first) {
+  const bool writes_empty_parts = !output_.path().splits() && spec_.if_empty != IfEmpty::skip;
+  do {
+    if (series.document) end_file(series, !continues_in_next_part());
+    const int64_t next = writes_empty_parts ? std::min(series.numbers.part + 1, part) : part;
+    begin_file(series, next, next == part ? first : nullptr);
+  } while (series.numbers.part < part);
+}
+
+void FileSet::begin_file(Series& series, int64_t part, const LaidRow* first) {
+  series.numbers.part = part;
+  series.numbers.file_number = spec_.parts > 1 ? part : series.numbers.file_number + 1;
+  series.numbers.sequence = take_sequence(series);
+  OutputFile& file = *series.files.emplace_back(&files_.emplace_back(stage(series)));
+  const std::string& path = file.staged.path();
+  index_->by_name.emplace(spec_.case_sensitive_names ? path : folded_name(path), &file);
+
+  if (!series.document) {
+    std::deque<Forecast>* forecasts = context_.forecasts;
+    const bool foresees = forecasts != nullptr && !context_.rehearsing && documents_ < forecasts->size();
+    series.document.emplace(output_.layout(), edges_, foresees ? &(*forecasts)[documents_++] : nullptr, scratch_);
+    if (context_.rehearsing) series.document->record_into(forecasts->emplace_back());
+  }
+  const bool continues = continue_file(file.staged, output_.layout());
+  in_file(file, [&] {
+    series.document->begin_part(file, series.numbers, first, continues);
+    if (continues) file.staged.set_fallback_head(series.document->omitted_head());
+  });
+}
+
+void FileSet::end_file(Series& series, bool last) {
+  in_file(*series.files.back(), [&] { series.document->end_part(last); });
+  if (!last) return;
+  for (OutputFile* file : std::exchange(series.files, {})) {
+    if (spec_.max_bytes && file->size() > *spec_.max_bytes) {
+      throw Error::bad_data({file->staged.path()}, "its header and trailer take it past `max_bytes`",
+                            "raise `max_bytes`");
+    }
+    file->staged.close();
+  }
+  series.document.reset();
+}
+
+StagedFile& FileSet::stage(const Series& series) {
+  const PathTemplate& naming = output_.path();
+  const std::string path = context_.run.resolved(naming.name(series.key.view(), series.numbers));
+  if (const auto clash = index_->by_name.find(spec_.case_sensitive_names ? path : folded_name(path));
+      clash != index_->by_name.end()) {
+    const std::string& other = clash->second->staged.path();
+    if (other == path) {
+      throw naming.fault(series.key.view(), fmt::format("gives the name {}, as other rows do", path),
+                         "put more between the placeholders of `path`");
+    }
+    throw naming.fault(series.key.view(),
+                       fmt::format("gives the name {}, which differs from {} only in letter case", path, other),
+                       "make the values alike, as with {=upper(x)}, or set `case_sensitive_names`");
+  }
+  context_.run.sources.refuse_as_output(path, spec_.path.origin);
+
+  StageOptions options = {.if_exists = spec_.if_exists,
+                          .patchable = output_.layout().patches(),
+                          .hashed = spec_.manifest || !spec_.deliver.empty()};
+  if (const XmlTools* tools = output_.xml_tools()) {
+    options.convert = [tools, path](File& plain, const ByteSink& sink) { tools->apply(plain, path, sink); };
+  } else if (output_.layout().format.is(OutputFormat::xlsx)) {
+    options.convert = [threads = context_.run.options.threads](File& plain, const ByteSink& sink) {
+      write_workbook(plain, sink, threads);
+    };
+  }
+  if (context_.rehearsing) options = {.if_exists = IfExists::replace, .patchable = options.patchable};
+  return located(spec_.origins, [&]() -> StagedFile& { return context_.publication.stage(path, std::move(options)); });
+}
+
+int64_t FileSet::take_sequence(const Series& series) {
+  if (!output_.numbers_files()) return 1;
+  const SequenceSpec sequence = spec_.sequence.value_or(SequenceSpec());
+  const std::string key = context_.spec.name + output_.path().sequence_key(series.key.view());
+  JobState* state = context_.run.state;
+  if (state == nullptr || context_.rehearsing)
+    return index_->sequences.try_emplace(key, sequence.start).first->second++;
+  constexpr std::array kPeriods = {"", "%Y-%m-%d", "%Y-%m", "%Y"};
+  const Clock& clock = context_.run.job.variables.clock();
+  return state->next_sequence(
+      key, absl::FormatTime(kPeriods[static_cast<size_t>(sequence.reset)], clock.start, clock.local_zone),
+      sequence.start);
+}
+
+void FileSet::finish() {
+  const bool splits = output_.path().splits();
+  if (rows_ == 0 && spec_.if_empty == IfEmpty::fail && context_.run.purpose == Purpose::run) {
+    throw Error::bad_data({output_.path().outline("*")}, "there is no row to write, and `if_empty` is \"fail\"");
+  }
+  if (!splits && (spec_.if_empty == IfEmpty::write || (rows_ > 0 && spec_.if_empty == IfEmpty::fail))) {
+    Series& only = series_.empty() ? new_series({}) : series_.front();
+    if (only.numbers.part < spec_.parts) move_to_part(only, spec_.parts, nullptr);
+  }
+  for (Series& series : series_) end_file(series, true);
+  if (spec_.if_exists == IfExists::replace && context_.run.purpose == Purpose::run && !context_.rehearsing)
+    report_older_files();
+}
+
+void FileSet::report_older_files() const {
+  constexpr size_t kMostNamed = 10;
+  const PathTemplate& naming = output_.path();
+  // Files that a sequence numbers are meant to pile up.
+  if (naming.outline("*") == naming.outline("") || output_.numbers_files()) return;
+  std::string pattern = naming.outline("*", glob_escaped);
+  if (!pattern.starts_with('/')) pattern.insert(0, glob_escaped(context_.run.job.folder));
+  std::vector<std::string> older = matching_files(pattern);
+  std::erase_if(older, [&](const std::string& path) {
+    const auto found = index_->by_name.find(spec_.case_sensitive_names ? path : folded_name(path));
+    return found != index_->by_name.end() && found->second->staged.path() == path;
+  });
+  const size_t count = older.size();
+  if (count == 0) return;
+  older.resize(std::min(count, kMostNamed));
+  context_.run.observer.warn(
+      fmt::format("{} that fit the path, and that this run did not write, stay as they were: {}{}",
+                  counted(count, "older file"), joined(older, ", "), count > kMostNamed ? ", ..." : ""));
+}
+
+}  // namespace outfeed

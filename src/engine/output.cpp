@@ -1,0 +1,209 @@
+#include "engine/output.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "engine/rejects.h"
+
+namespace outfeed {
+namespace {
+
+// Appends what `write` appends, with its size before it, for take_text().
+template <class Write>
+void put_sized(Buffer& to, const Write& write) {
+  const size_t start = to.size();
+  to.put(0U);
+  write();
+  const auto size = static_cast<unsigned>(to.size() - start - sizeof(unsigned));
+  std::memcpy(to.data() + start, &size, sizeof size);
+}
+
+FormatOptions shown_format(FormatOptions format, bool is_preview) {
+  return is_preview && format.format == OutputFormat::xlsx ? FormatOptions() : format;
+}
+
+}  // namespace
+
+Output::Output(const OutputSpec& spec, const OutputContext& context)
+    : spec_(spec),
+      is_preview_(context.run.purpose == Purpose::preview),
+      keeps_raw_(context.keeps_raw),
+      width_(context.scope.schema.size()),
+      path_(spec, {context.scope.schema, context.scope.variables, nullptr, true}) {
+  context.run.sources.refuse_as_output(context.run.resolved(path_.outline("1")), spec.path.origin);
+  const Rule& first = rules_.emplace_back(bind_rule(spec, context));
+  RecordContext records = context.rows.records;
+  records.record_length = spec.layout.record_length;
+  records.names_row = [&]() -> std::optional<std::string> {
+    if (first.rows) return first.rows->fields().names_row();
+    if (envelope_->head.empty()) return std::nullopt;
+    Buffer head;
+    copy_record(envelope_->head, head);
+    return std::string(head.view());
+  };
+  LayoutSpec layout = spec.layout;
+  // A sample's totals prove nothing.
+  if (is_preview_) layout.asserts.clear();
+  located(spec.origins, [&] {
+    layout_.emplace(layout, spec.origins, Binding{*first.format, spec.layout.defaults, context.scope}, records,
+                    first.rows ? &*first.rows : nullptr, path_.uses().columns);
+    if (first.format->is(OutputFormat::xml) && (spec.format.xslt || spec.format.xsd)) {
+      xml_tools_ = std::make_unique<XmlTools>(spec.format.xslt, is_preview_ ? std::nullopt : spec.format.xsd);
+    }
+  });
+  if (spec.order && !context.ordered_by_server) ordering_.emplace(*spec.order, context.scope);
+  if (spec.max_bytes && spec.format.format == OutputFormat::xlsx) {
+    throw Error::bad_job(spec.origins.of("max_bytes"), "a workbook's size is not known until it is packed",
+                         "use `max_rows`");
+  }
+}
+
+Output::Rule Output::bind_rule(const OutputSpec& spec, const OutputContext& context) {
+  FormatOptions options = shown_format(spec.format, is_preview_);
+  Rule rule;
+  if (options.format == OutputFormat::source) {
+    envelope_ = context.source.envelope();
+    if (!envelope_) {
+      throw Error::bad_job(spec.origins.of("format"), "only the records of a flat file can be copied as they are",
+                           "set `format` to the one that you want");
+    }
+    options.encoding = envelope_->encoding;
+    options.line_end = envelope_->line_end;
+    // The source's own mark is part of its head.
+    options.bom = false;
+  }
+  return located(spec.origins, [&] {
+    rule.format = Format::make(options);
+    if (options.format == OutputFormat::source) return std::move(rule);
+    RowContext rows = context.rows;
+    rows.records.record_length = spec.layout.record_length;
+    rows.records.names_row = [] { return std::nullopt; };
+    if (!spec.layout.drop_empty_columns) rows.empty_columns.clear();
+    const Scope counted = {context.scope.schema, context.scope.variables, nullptr, true};
+    rule.rows.emplace(spec.layout, spec.origins, Binding{*rule.format, spec.layout.defaults, counted}, rows);
+    return std::move(rule);
+  });
+}
+
+size_t Output::add_rule(const OutputSpec& spec, const OutputContext& context) {
+  if (spec.format.format != spec_.format.format || spec.format.encoding != spec_.format.encoding) {
+    throw Error::bad_job(spec.path.origin, "rules that share a `path` must have the same `format` and `encoding`");
+  }
+  for (const char* key : {"header", "trailer", "group", "order", "limit", "block", "assert", "max_rows", "max_bytes",
+                          "parts", "deliver"}) {
+    const std::string own = spec.origins.of(key).to_string();
+    if (!spec.origins.has(key) || own == spec_.origins.of(key).to_string()) continue;
+    if (!spec_.origins.has(key)) {
+      throw Error::bad_job(spec.origins.of(key),
+                           fmt::format("`{}` is of a whole file, and an earlier rule writes this one", key),
+                           "move it to the first rule with this `path`");
+    }
+    context.run.observer.warn(fmt::format("{}: the file takes its `{}` from the first rule with this path", own, key));
+  }
+  rules_.push_back(bind_rule(spec, context));
+  return rules_.size() - 1;
+}
+
+void Output::finish_binding(bool waits) {
+  Uses rows;
+  bool flat = true;
+  for (const Rule& rule : rules_) {
+    if (!rule.rows) continue;
+    rows.merge(rule.rows->uses());
+    flat = flat && rule.rows->is_flat();
+  }
+  Uses family;
+  family.add(Counter::child_number);
+  family.add(Counter::child_count);
+  const bool rolls = spec_.max_rows || spec_.max_bytes;
+  needs_forecast_ = rows.has(Counter::record_count) || rows.has(Counter::group_count) || layout_->counts_groups_ahead();
+  if (needs_forecast_ && (spec_.max_bytes || path_.asks_script())) {
+    throw Error::bad_job(spec_.origins.of("columns"),
+                         "a row or group cannot count its whole file under `max_bytes` or a script",
+                         "move record_count() and group_count() to the file's `header` or `trailer`");
+  }
+  lays_out_late_ = (rows.counters & ~family.counters) != 0 || (sorts() && (spec_.limit || is_preview_));
+  holds_rows_ = sorts() || waits || needs_forecast_ || spec_.parts > 1;
+  carries_place_ = lays_out_late_ || path_.splits() || spec_.max_bytes;
+  carries_counts_ = !flat && !lays_out_late_;
+  in_bulk_ = flat && !holds_rows_ && !carries_place_ && !rolls && !is_preview_;
+
+  late_cells_.columns = rows.columns;
+  uses_ = layout_->uses();
+  uses_.merge(rows);
+  uses_.merge(path_.uses());
+  if (ordering_) uses_.merge(ordering_->uses());
+  for (size_t column = 0; path_.asks_script() && column < width_; ++column) uses_.add_column(column);
+}
+
+std::vector<FieldPosition> Output::positions() const {
+  return rules_[0].rows ? rules_[0].rows->fields().positions() : std::vector<FieldPosition>();
+}
+
+std::vector<Child*> Output::children() {
+  std::vector<Child*> children;
+  for (Rule& rule : rules_) {
+    for (size_t index = 0; rule.rows && index < rule.rows->children().size(); ++index)
+      children.push_back(&rule.rows->children()[index]);
+  }
+  return children;
+}
+
+void Output::copy_record(std::string_view record, Buffer& to) const {
+  if (envelope_->encoding) return rules_[0].format->encoding().encode(record, to);
+  to.append(record);
+}
+
+void Output::add_item(size_t rule, const Row& row, const Batch& batch, size_t index, Workspace& workspace,
+                      Parcel& parcel) const {
+  Buffer& to = parcel.items;
+  ItemWriter item(to);
+  parcel.facts.clear();
+  if (!layout_->groups.empty()) layout_->write_group_key(row, to, parcel.facts);
+  if (ordering_) ordering_->write_key(row, to);
+  item.end_key();
+
+  // The batch's first line is not known yet.
+  if (carries_place_) to.put(PackedPlace{0, batch.line_of(index)});
+  RowRecords count;
+  put_sized(to, [&] {
+    if (!lays_out_late_) {
+      count = write_row(rules_[rule], row, batch, index, workspace, to);
+      return;
+    }
+    put_sized(to, [&] {
+      if (keeps_raw_ || !rules_[rule].rows) write_raw_record(batch, index, to);
+    });
+    to.put(static_cast<uint32_t>(rule));
+    late_cells_.put(row.cells, to);
+  });
+  if (carries_counts_) to.put(count);
+  if (path_.splits()) put_sized(to, [&] { path_.write_key(row, to); });
+  if (path_.asks_script()) {
+    put_sized(to, [&] { std::for_each(row.cells, row.cells + width_, [&](const Cell& cell) { put_cell(cell, to); }); });
+  }
+  if (!parcel.facts.empty()) to.append(parcel.facts.view());
+  layout_->write_facts(row, to);
+  item.end();
+  ++parcel.rows;
+}
+
+std::string_view Output::raw_record(std::string_view unlaid) {
+  const char* from = unlaid.data();
+  return take_text(from);
+}
+
+RowRecords Output::lay_out(std::string_view unlaid, const Counters& counters, Cell* cells, Workspace& workspace,
+                           Buffer& to) const {
+  const char* from = unlaid.data();
+  const std::string_view raw = take_text(from);
+  const Rule& rule = rules_[take<uint32_t>(from)];
+  if (!rule.rows) {
+    copy_record(raw, to);
+    return {};
+  }
+  late_cells_.take(from, cells);
+  return rule.rows->write({cells, &workspace.arena, nullptr, &counters}, workspace, to);
+}
+
+}  // namespace outfeed

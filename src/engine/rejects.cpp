@@ -1,0 +1,88 @@
+#include "engine/rejects.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "engine/existing_file.h"
+#include "read/byte_stream.h"
+#include "read/open_source.h"
+#include "value/number_field.h"
+
+namespace outfeed {
+namespace {
+
+const Format& plain_csv() {
+  static const std::unique_ptr<Format> format = Format::make({});
+  return *format;
+}
+
+void write_csv_row(const Cell* cells, size_t count, Buffer& to) {
+  thread_local std::map<size_t, std::unique_ptr<RecordWriter>> writers;
+  std::unique_ptr<RecordWriter>& writer = writers[count];
+  if (!writer) writer = plain_csv().writer({.fields = std::vector<FieldShape>(count)});
+  Workspace workspace;
+  writer->write(cells, workspace, to);
+}
+
+}  // namespace
+
+void write_raw_record(const Batch& batch, size_t index, Buffer& to) {
+  if (!batch.records.empty() && batch.records[index].size > 0) return to.append(batch.records[index].bytes());
+  write_csv_row(batch.row(index), batch.width, to);
+}
+
+Rejects::Rejects(const ExportSpec& spec, const Variables& variables, RunContext& run)
+    : spec_(spec),
+      run_(run),
+      if_exists_(spec.outputs[0].if_exists == IfExists::append ? IfExists::append : IfExists::replace) {
+  if (const auto& file = run.sources.options(spec.source).file) usual_source_ = input_name(file->path);
+  if (!spec.rejects || ends_run()) return;
+  path_ = run.resolved(expand(*spec.rejects, variables));
+  run.sources.refuse_as_output(path_, spec.rejects->origin);
+}
+
+void Rejects::add(const RowPlace& place, const BadValue& fault, std::string_view raw) {
+  if (ends_run()) throw Error::bad_data(place, fault);
+  if (++count_ > spec_.max_rejects) {
+    BadValue last = fault;
+    last.fix =
+        fmt::format("that is more than the {} that `max_rejects` allows", counted(spec_.max_rejects, "rejected row"));
+    throw Error::bad_data(place, last);
+  }
+  if (path_.empty() || run_.purpose == Purpose::preview) return;
+  open();
+  const auto& file = run_.sources.options(spec_.source).file;
+  const bool is_binary = file && input_format(*file) == InputFormat::ebcdic;
+  for (const char end : {'\n', '\r'}) raw.remove_suffix(!is_binary && raw.ends_with(end) ? 1 : 0);
+  const bool names_source = usual_source_ && usual_source_ != place.source;
+  write({std::to_string(place.number), fault.column, (names_source ? place.source + ": " : "") + fault.reason(),
+         is_binary ? spaced_hex(raw) : std::string(raw)});
+}
+
+void Rejects::open() {
+  if (file_ != nullptr) return;
+  file_ = &publication_->stage(path_, {.if_exists = if_exists_});
+  if (!continue_lines(*file_, plain_csv(), "line,column,reason,record\n"))
+    write({"line", "column", "reason", "record"});
+}
+
+void Rejects::write(const std::vector<std::string>& fields) {
+  Arena text;
+  std::vector<Cell> cells(fields.size());
+  std::ranges::transform(fields, cells.begin(), [&](const std::string& field) {
+    return field.empty() ? Cell() : Cell(text.keep(field), Type::text);
+  });
+  Buffer row;
+  write_csv_row(cells.data(), cells.size(), row);
+  file_->append(row.view());
+}
+
+void Rejects::finish() {
+  if (path_.empty() || run_.purpose == Purpose::preview) return;
+  // An earlier run's rejects must not be taken for this one's.
+  if (if_exists_ == IfExists::replace && file_status(path_)) open();
+  if (file_ != nullptr) file_->close();
+  if (count_ > 0) run_.observer.warn(fmt::format("{} in {}", counted(count_, "rejected row"), path_));
+}
+
+}  // namespace outfeed

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/run_context.h"
+#include "publish/publication.h"
+
+namespace outfeed {
+
+// Appends the record that a row was read from, or its cells as CSV when the source has no records.
+void write_raw_record(const Batch& batch, size_t index, Buffer& to);
+
+// Decides what a bad row does to an export: ends it, or goes to the `rejects` file. Not thread-safe.
+class Rejects {
+ public:
+  Rejects(const ExportSpec& spec, const Variables& variables, RunContext& run);
+
+  // Before the first add().
+  void write_to(Publication& publication) { publication_ = &publication; }
+  // Throws bad data unless the row may be rejected.
+  void add(const RowPlace& place, const BadValue& fault, std::string_view raw);
+  bool ends_run() const { return spec_.on_error == OnError::fail; }
+  uint64_t count() const { return count_; }
+  // After the last add().
+  void finish();
+
+ private:
+  void open();
+  void write(const std::vector<std::string>& fields);
+
+  const ExportSpec& spec_;
+  RunContext& run_;
+  std::string path_;
+  IfExists if_exists_;
+  // The one file or table that needs no naming in a reason.
+  std::optional<std::string> usual_source_;
+  Publication* publication_ = nullptr;
+  StagedFile* file_ = nullptr;
+  uint64_t count_ = 0;
+};
+
+}  // namespace outfeed

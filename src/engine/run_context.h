@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/sources.h"
+#include "publish/job_state.h"
+
+namespace outfeed {
+
+enum class Purpose : uint8_t { run, check, preview };
+
+// What all the exports of one run, check or preview share.
+struct RunContext {
+  const Job& job;
+  const RunOptions& options;
+  RunObserver& observer;
+  Purpose purpose;
+  // Null for a job made from flags.
+  JobState* state;
+  // In a preview, the most rows shown in each file.
+  uint64_t preview_rows = 0;
+  Sources sources = {job, options, observer, purpose == Purpose::preview};
+
+  // A path that a template gave, as it can be opened.
+  std::string resolved(const std::string& path) const {
+    return path == "-" || path.starts_with('/') ? path : job.folder + path;
+  }
+};
+
+}  // namespace outfeed

@@ -1,0 +1,142 @@
+#include "engine/sieve.h"
+
+#include "base/text.h"
+#include "engine/rejects.h"
+
+namespace outfeed {
+
+// The state of one call of sift().
+struct Sieve::Pass {
+  const Batch& batch;
+  std::vector<uint64_t> room;
+  Sifted& sifted;
+  // The outputs that the current row went into, and how they stood before it.
+  PodVector<size_t> touched;
+  PodVector<Parcel::Mark> marks;
+};
+
+Sieve::Sieve(const ExportSpec& spec, const OutputContext& context, const SourceTotals& totals, bool filters_here)
+    : spec_(spec), totals_(totals), names_(context.scope.schema.names()) {
+  if (spec.filter && filters_here) filter_ = bind(*spec.filter, context.scope);
+  for (const CheckSpec& check : context.run.job.sources.at(spec.source).checks) {
+    if (spec.clear_messages) break;
+    checks_.push_back({bind(check.that, context.scope), check.message.value_or(check.that.text),
+                       check.warning_only || spec.on_error == OnError::write});
+  }
+  for (const OutputSpec& output : spec.outputs) bind_route(output, context);
+  for (Output& output : outputs_) {
+    output.finish_binding(!totals.empty());
+    uses_.merge({.columns = output.used_columns()});
+  }
+  uses_.merge(totals.uses());
+}
+
+Condition Sieve::bind(const Code& code, const Scope& scope) {
+  Condition condition(code, scope);
+  uses_.merge(condition.uses());
+  return condition;
+}
+
+void Sieve::bind_route(const OutputSpec& spec, const OutputContext& context) {
+  Route& route = routes_.emplace_back(Route{.otherwise = spec.otherwise});
+  if (spec.when) route.when = bind(*spec.when, context.scope);
+  if (spec.filter) route.filter = bind(*spec.filter, context.scope);
+  const auto shared =
+      std::ranges::find(outputs_, spec.path.text, [](const Output& output) { return output.spec().path.text; });
+  route.output = shared - outputs_.begin();
+  if (shared == outputs_.end()) {
+    outputs_.emplace_back(spec, context);
+  } else {
+    route.rule = shared->add_rule(spec, context);
+  }
+}
+
+void Sieve::sift(const Batch& batch, std::vector<uint64_t> room, Sifted& sifted) const {
+  Workspace& workspace = sifted.workspace;
+  sifted.parcels.resize(outputs_.size());
+  for (Parcel& parcel : sifted.parcels) parcel.rewind();
+  sifted.faults.clear();
+  sifted.source_facts.clear();
+  sifted.source_facts_rows = sifted.filtered = workspace.truncated = 0;
+  Pass pass = {batch, std::move(room), sifted};
+  const bool has_totals = !totals_.empty();
+  const auto is_done = [&] {
+    return !pass.room.empty() && !has_totals && std::ranges::all_of(pass.room, std::logical_not());
+  };
+
+  const Counters counters;
+  const size_t rows = batch.rows();
+  size_t index = 0;
+  for (; index < rows && !is_done(); ++index) {
+    const Row row = {batch.row(index), &workspace.arena, nullptr, &counters};
+    const uint64_t truncated = workspace.truncated;
+    workspace.arena.clear();
+    pass.touched.clear();
+    pass.marks.clear();
+    try {
+      if (has_totals) {
+        totals_.gather(row, sifted.source_facts);
+        ++sifted.source_facts_rows;
+      }
+      if ((filter_ && !filter_->holds(row)) || !route(row, index, pass)) ++sifted.filtered;
+    } catch (const BadValue& bad) {
+      workspace.truncated = truncated;
+      add_fault(index, bad, false, pass);
+      if (spec_.on_error == OnError::fail) break;
+    }
+  }
+  sifted.rows = index;
+  sifted.is_last = is_done();
+}
+
+void Sieve::add_fault(size_t index, const BadValue& bad, bool is_warning, Pass& pass) const {
+  // A row is written to all of its outputs or to none.
+  for (size_t undone = pass.touched.size(); undone-- > 0;) {
+    pass.sifted.parcels[pass.touched[undone]].rewind(pass.marks[undone]);
+    if (!pass.room.empty()) ++pass.room[pass.touched[undone]];
+  }
+  Buffer raw;
+  if (!is_warning && spec_.on_error != OnError::fail) write_raw_record(pass.batch, index, raw);
+  const auto* child = dynamic_cast<const BadChild*>(&bad);
+  pass.sifted.faults.push_back({pass.batch.line_of(index), bad, std::string(raw.view()),
+                                child != nullptr ? std::optional(child->place) : std::nullopt, is_warning});
+}
+
+void Sieve::apply_checks(const Row& row, size_t index, Pass& pass) const {
+  for (const Check& check : checks_) {
+    if (check.condition.holds(row)) continue;
+    const std::vector<size_t>& columns = check.condition.uses().columns;
+    const Cell cell = columns.empty() ? Cell() : row.cells[columns[0]];
+    BadValue bad(cell.is_null() ? std::nullopt : std::optional(cell.text()), "fails the check: " + check.message);
+    if (!columns.empty()) bad.in_column(names_[columns[0]]);
+    if (!check.only_warns) throw BadValue(bad);
+    add_fault(index, bad, true, pass);
+  }
+}
+
+// Returns whether any output got the row.
+bool Sieve::route(const Row& row, size_t index, Pass& pass) const {
+  if (!checks_.empty()) apply_checks(row, index, pass);
+  bool taken = false;
+  for (const Route& route : routes_) {
+    if (route.when ? route.when->holds(row) == route.otherwise : taken) continue;
+    taken = true;
+    // Rules that share a path give it a row once.
+    const bool has_it = spec_.match_all && std::ranges::find(pass.touched, route.output) != pass.touched.end();
+    if (!has_it && (!route.filter || route.filter->holds(row)) && (pass.room.empty() || pass.room[route.output] > 0)) {
+      Parcel& parcel = pass.sifted.parcels[route.output];
+      pass.touched.push_back(route.output);
+      pass.marks.push_back(parcel.mark());
+      if (!pass.room.empty()) --pass.room[route.output];
+      outputs_[route.output].add(route.rule, row, pass.batch, index, pass.sifted.workspace, parcel);
+    }
+    if (!spec_.match_all) break;
+  }
+  if (!taken && !spec_.drop_unmatched) {
+    throw BadValue(std::nullopt, "no rule takes this row",
+                   "add a rule or an `else_path` for it, or set `unmatched` to \"drop\"");
+  }
+  return !pass.touched.empty();
+}
+
+}  // namespace outfeed

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/output.h"
+#include "engine/source_totals.h"
+
+namespace outfeed {
+
+// A row that cannot be written, or that failed a check and is written all the same.
+struct RowFault {
+  // Counted from the batch's first line.
+  uint64_t line;
+  BadValue fault;
+  std::string raw;
+  // Set for a fault in one of the row's children.
+  std::optional<RowPlace> child;
+  bool is_warning = false;
+};
+
+// What became of one batch.
+struct Sifted {
+  // One for each output.
+  std::vector<Parcel> parcels;
+  // In source order.
+  std::vector<RowFault> faults;
+  Buffer source_facts;
+  size_t source_facts_rows = 0;
+  // The rows looked at, and whether every output then had its `limit`.
+  size_t rows = 0;
+  bool is_last = false;
+  Workspace workspace;
+  // Rows that no output took.
+  size_t filtered = 0;
+};
+
+// The work on each row that needs no order: filter, checks, rules and laying out. Thread-safe once bound.
+class Sieve {
+ public:
+  // `filters_here` is false when a database has applied the export's filter.
+  Sieve(const ExportSpec& spec, const OutputContext& context, const SourceTotals& totals, bool filters_here);
+
+  std::deque<Output>& outputs() { return outputs_; }
+  const std::vector<size_t>& used_columns() const { return uses_.columns; }
+
+  // `room` says how many more rows each output takes, and is empty when there is no need to count.
+  void sift(const Batch& batch, std::vector<uint64_t> room, Sifted& sifted) const;
+
+ private:
+  struct Check {
+    Condition condition;
+    std::string message;
+    bool only_warns;
+  };
+  struct Route {
+    std::optional<Condition> when;
+    bool otherwise;
+    std::optional<Condition> filter;
+    size_t output;
+    size_t rule;
+  };
+  struct Pass;
+
+  void bind_route(const OutputSpec& spec, const OutputContext& context);
+  Condition bind(const Code& code, const Scope& scope);
+  void apply_checks(const Row& row, size_t index, Pass& pass) const;
+  bool route(const Row& row, size_t index, Pass& pass) const;
+  void add_fault(size_t index, const BadValue& bad, bool is_warning, Pass& pass) const;
+
+  const ExportSpec& spec_;
+  const SourceTotals& totals_;
+  std::vector<std::string> names_;
+  std::optional<Condition> filter_;
+  std::vector<Check> checks_;
+  std::vector<Route> routes_;
+  std::deque<Output> outputs_;
+  Uses uses_;
+};
+
+}  // namespace outfeed

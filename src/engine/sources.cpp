@@ -1,0 +1,113 @@
+#include "engine/sources.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "engine/scan.h"
+#include "read/byte_stream.h"
+#include "read/json/flatten.h"
+#include "read/open_source.h"
+
+namespace outfeed {
+namespace {
+
+std::string real_path(const std::string& path) {
+  std::error_code failure;
+  const std::filesystem::path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), failure);
+  return failure ? path : real.string();
+}
+
+}  // namespace
+
+Sources::Sources(const Job& job, const RunOptions& options, Reporter& reporter, bool sampling)
+    : job_(job), options_(options), reporter_(reporter), sampling_(sampling) {
+  constexpr std::string_view kSqlite = "sqlite:";
+  for (const auto& [name, source] : job.sources) {
+    if (const auto& file = source.options.file; file && file->path != "-")
+      read_paths_.emplace_back(real_path(file->path), name);
+    if (const auto& database = source.options.database; database && database->url.starts_with(kSqlite)) {
+      read_paths_.emplace_back(real_path(database->url.substr(kSqlite.size())), name);
+    }
+  }
+}
+
+ReadContext Sources::context(const Variables& variables, Reporter& reporter) const {
+  return {.variables = variables,
+          .reporter = reporter,
+          .threads = options_.threads,
+          .memory = options_.memory / 4,
+          .sampling = sampling_};
+}
+
+Database& Sources::database(const std::string& name) {
+  const DatabaseOptions& settings = *options(name).database;
+  std::unique_ptr<Database>& database = databases_[{settings.url, settings.password}];
+  if (!database) database = located(options(name).origins, [&] { return connect(settings); });
+  return *database;
+}
+
+std::unique_ptr<Source> Sources::open(const std::string& name, const Variables& variables, const Pushdown& pushdown) {
+  const SourceOptions& source = options(name);
+  const bool is_first = opened_.insert(name).second;
+  const ReadContext reading = context(variables, is_first || source.database ? reporter_ : silent_);
+  if (source.file) {
+    if (source.file->path == "-" && !is_first) {
+      if (!input_is_kept_)
+        throw Error::bad_job(source.origins.of("path"), "standard input can be read by only one export");
+      lseek(STDIN_FILENO, 0, SEEK_SET);
+    }
+    return open_file_source(source, reading);
+  }
+  const Selection selection = {source.database->table, source.database->query, pushdown.filters, pushdown.order,
+                               pushdown.limit};
+  const auto select = [&] {
+    return located(source.origins, [&] { return database(name).select(selection, reading); });
+  };
+  return refine(source.database->flatten ? flatten_json(select, reading) : select(), source, reading);
+}
+
+void Sources::allow_rereading(const std::string& name) {
+  const auto& file = options(name).file;
+  if (!file || (file->path == "-" && input_is_kept_)) return;
+  if (file->path == "-") {
+    if (dup2(open_seekable("-").descriptor(), STDIN_FILENO) < 0)
+      throw Error::system("cannot keep standard input", errno);
+    lseek(STDIN_FILENO, 0, SEEK_SET);
+    input_is_kept_ = true;
+  } else if (const auto status = file_status(file->path); status && S_ISFIFO(status->st_mode)) {
+    throw Error::bad_job(options(name).origins.of("path"),
+                         fmt::format("this job reads {} twice, and it is a pipe", file->path),
+                         "give it as standard input, or save it to a file first");
+  }
+}
+
+std::shared_ptr<const QueryRow> Sources::first_row(const std::string& name, const Code& query,
+                                                   const Variables& variables) {
+  const auto source = database(name).select({.query = query, .limit = 1}, context(variables, reporter_));
+  auto row = std::make_shared<QueryRow>(source->schema());
+  const auto keep_first = [&](const Batch& batch, size_t /*slot*/) {
+    refuse_bad_rows(batch);
+    for (size_t column = 0; batch.rows() > 0 && row->cells.size() < batch.width; ++column) {
+      row->cells.emplace_back(row->text.keep(batch.cells[column].text()), batch.cells[column].type);
+    }
+    return true;
+  };
+  scan(*source, 1, {.consume = keep_first});
+  return row;
+}
+
+void Sources::refuse_as_output(const std::string& path, const Origin& origin) const {
+  if (path == "-" || read_paths_.empty()) return;
+  const std::string real = real_path(path);
+  for (const auto& [pattern, name] : read_paths_) {
+    if (real != pattern && fnmatch(pattern.c_str(), real.c_str(), FNM_PATHNAME | FNM_PERIOD) != 0) continue;
+    throw Error::bad_job(origin, fmt::format("{} would be both written and read, as the source {}", path, shown(name)),
+                         "write to another name or folder");
+  }
+}
+
+}  // namespace outfeed

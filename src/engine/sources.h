@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "engine/engine.h"
+#include "layout/records.h"
+#include "read/database.h"
+
+namespace outfeed {
+
+// What a database is asked to do itself. A file source ignores it.
+struct Pushdown {
+  std::vector<Code> filters;
+  std::optional<Code> order;
+  std::optional<uint64_t> limit;
+};
+
+// Opens the sources of one run. All that are on one database share its snapshot, and must not outlive this.
+class Sources {
+ public:
+  Sources(const Job& job, const RunOptions& options, Reporter& reporter, bool sampling);
+
+  const SourceOptions& options(const std::string& name) const { return job_.sources.at(name).options; }
+  bool is_database(const std::string& name) const { return options(name).database.has_value(); }
+  bool is_standard_input(const std::string& name) const {
+    return !is_database(name) && options(name).file->path == "-";
+  }
+  Database& database(const std::string& name);
+
+  // `variables` outlives the source. Warnings about a source are given only the first time that it is opened.
+  std::unique_ptr<Source> open(const std::string& name, const Variables& variables, const Pushdown& pushdown = {});
+  // Before the first open() of a source that will be read more than once. Standard input is then kept on disk.
+  void allow_rereading(const std::string& name);
+  std::shared_ptr<const QueryRow> first_row(const std::string& name, const Code& query, const Variables& variables);
+
+  // Throws a bad job at `origin` if a file written at `path` would be one of the job's sources.
+  void refuse_as_output(const std::string& path, const Origin& origin) const;
+
+ private:
+  ReadContext context(const Variables& variables, Reporter& reporter) const;
+
+  const Job& job_;
+  const RunOptions& options_;
+  Reporter& reporter_;
+  Reporter silent_;
+  bool sampling_;
+  std::map<std::pair<std::string, std::optional<std::string>>, std::unique_ptr<Database>> databases_;
+  std::set<std::string> opened_;
+  bool input_is_kept_ = false;
+  // The real path of each file or glob that is read, and its source's name.
+  std::vector<std::pair<std::string, std::string>> read_paths_;
+};
+
+}  // namespace outfeed
