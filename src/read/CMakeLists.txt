@@ -1,3 +1,3 @@
 outfeed_layer(read
   USES expr
-  PACKAGES libhwy libisal libzstd libzip expat simdjson libpq libmariadb sqlite3 odbc)
+  PACKAGES libhwy libisal libzstd libzip libpq libmariadb sqlite3 odbc)

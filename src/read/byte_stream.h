@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/file.h"
 
@@ -21,9 +22,15 @@ class ByteStream {
 // A file, or standard input for "-". A name that ends in .gz or .zst is unpacked; a cut or corrupt one is bad data.
 std::unique_ptr<ByteStream> open_bytes(const std::string& path);
 
-// The same bytes where they can be read in any order and more than once: the file itself when it is a plain one, else
-// a temporary copy.
+// A copy of `head`, which was read from `rest` to have a look at it, and then the rest.
+std::unique_ptr<ByteStream> put_back(std::string_view head, std::unique_ptr<ByteStream> rest);
+
+// The bytes of open_bytes() where they can be read in any order and more than once: the file itself when it is a plain
+// one, else a temporary copy.
 File open_seekable(const std::string& path);
+
+// The path less any .gz or .zst.
+std::string unpacked_name(const std::string& path);
 
 // What messages call the input at `path`.
 inline std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }

@@ -30,10 +30,6 @@ size_t find_header(std::span<const RowShape> rows, const FileOptions& options);
 // Tells the user of any title among the rows `above` the header, which is at `header`.
 void report_title(std::span<const RowShape> above, const RowPlace& header, Reporter& reporter);
 
-// For a header of several columns, which is rows[0] and is at `header`: if it names only its first column and the next
-// row has several cells, it may be a title, and this throws bad data that names `skip_rows`.
-void refuse_unclear_title(std::span<const RowShape> rows, const RowPlace& header, const FileOptions& options);
-
 // The untyped columns of a table whose first row, at `place`, is `first_row`. They are named by `columns`, else by
 // that row (exactly, even where names are empty or repeat), else c1, c2, ... when `header` is false. Throws bad data
 // past kMaxColumns, or when `columns` renames a header of another length.

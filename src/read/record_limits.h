@@ -6,8 +6,8 @@
 
 namespace outfeed {
 
-inline Error record_too_long(const RowPlace& place) {
-  return Error::bad_data(place, "a record passes the limit of 64 MiB");
+inline Error record_too_long(const RowPlace& place, std::string fix = {}) {
+  return Error::bad_data(place, "a record passes the limit of 64 MiB", std::move(fix));
 }
 
 // How many rows a batch may hold. A few bytes of a sparse file can stand for a wide row, so bytes are no measure.

@@ -3,16 +3,14 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "base/error.h"
 #include "read/byte_stream.h"
 
 namespace outfeed {
 
 // The text of an input as UTF-8, less its byte order mark. Nothing is checked here, so that a reader can do it on many
 // threads and knows the line: UTF-8 passes through untouched, and what another encoding cannot read becomes a byte
-// that is not UTF-8. The reader calls is_valid_utf8(), and bad_text() for a record that fails.
+// that is not UTF-8. The reader calls is_valid_utf8(), and bad_utf8() for a record that fails.
 struct TextStream {
   std::unique_ptr<ByteStream> bytes;
   // What the text is being turned from, as Envelope::encoding wants it. Nothing for UTF-8.
@@ -21,9 +19,6 @@ struct TextStream {
 };
 
 // A byte order mark wins over `encoding`. An unknown `encoding` is a bad setting.
-TextStream open_text(std::unique_ptr<ByteStream> bytes, const std::optional<std::string>& encoding);
-
-// The fault of a value or record that is not UTF-8. `encoding` is TextStream::encoding.
-BadValue bad_text(std::string_view text, const std::optional<std::string>& encoding);
+TextStream open_text(std::unique_ptr<ByteStream> bytes, const std::optional<std::string>& encoding_name);
 
 }  // namespace outfeed

@@ -118,7 +118,7 @@ class JsonSource : public Source {
         batch.bad_rows.push_back({cursor.line(), fault, std::string(text)});
       };
       if (!all_utf8 && !is_valid_utf8(text)) {
-        reject(bad_text(text, encoding_));
+        reject(bad_utf8(text));
       } else if (!is_object) {
         reject(cursor.fault());
       } else if (chunk.flattener.flaw()) {

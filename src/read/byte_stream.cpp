@@ -1,0 +1,207 @@
+#include "read/byte_stream.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+
+#include <atomic>
+#include <utility>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+
+namespace outfeed {
+namespace {
+
+constexpr size_t kStreamStep = size_t{64} << 10;
+
+class FileBytes : public ByteStream {
+ public:
+  explicit FileBytes(File file) : file_(std::move(file)) {
+    if (const struct stat status = file_.status(); S_ISREG(status.st_mode)) size_ = status.st_size;
+  }
+
+  size_t read(char* to, size_t size) override {
+    if (!file_.is_open()) return 0;
+    const size_t got = file_.read(to, size);
+    done_ += got;
+    if (got < size) file_.close();
+    return got;
+  }
+
+  std::optional<double> progress() const override {
+    if (size_ == 0) return std::nullopt;
+    return std::min(1.0, static_cast<double>(done_) / static_cast<double>(size_));
+  }
+
+ private:
+  File file_;
+  uint64_t size_ = 0;
+  std::atomic<uint64_t> done_ = 0;
+};
+
+class RejoinedBytes : public ByteStream {
+ public:
+  RejoinedBytes(std::string_view head, std::unique_ptr<ByteStream> rest) : head_(head), rest_(std::move(rest)) {}
+
+  size_t read(char* to, size_t size) override {
+    const size_t got = head_.copy(to, size, taken_);
+    taken_ += got;
+    return got == size ? got : got + rest_->read(to + got, size - got);
+  }
+
+  std::optional<double> progress() const override { return rest_->progress(); }
+
+ private:
+  std::string head_;
+  size_t taken_ = 0;
+  std::unique_ptr<ByteStream> rest_;
+};
+
+// A compressed file is one or more frames, each of which must be whole.
+class UnpackedBytes : public ByteStream {
+ public:
+  UnpackedBytes(File file, std::string_view kind) : name_(file.name()), kind_(kind), packed_(std::move(file)) {}
+
+  size_t read(char* to, size_t size) final {
+    size_t done = 0;
+    while (done < size) {
+      if (input_.empty()) refill();
+      const bool drained = input_.empty();
+      if (drained && between_frames_) break;
+      const size_t made = unpack(to + done, std::min(size - done, kMostAtOnce));
+      if (drained && made == 0 && !between_frames_) refuse("is cut short");
+      done += made;
+    }
+    return done;
+  }
+
+  std::optional<double> progress() const final { return packed_.progress(); }
+
+ protected:
+  // Takes what it can of input_, sets between_frames_, and returns how many bytes it made.
+  virtual size_t unpack(char* to, size_t size) = 0;
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    throw Error::bad_data({name_}, fmt::format("the {} data {}", kind_, problem),
+                          "fetch the file again, or rename it if it is not compressed");
+  }
+
+  std::string_view input_;
+  bool between_frames_ = false;
+
+ private:
+  static constexpr size_t kMostAtOnce = size_t{1} << 30;
+
+  void refill() {
+    check_interrupt();
+    char* start = buffer_.room(kStreamStep);
+    input_ = {start, packed_.read(start, kStreamStep)};
+  }
+
+  std::string name_;
+  std::string_view kind_;
+  FileBytes packed_;
+  Buffer buffer_;
+};
+
+class GzipBytes : public UnpackedBytes {
+ public:
+  explicit GzipBytes(File file) : UnpackedBytes(std::move(file), "gzip") { start_member(); }
+
+ private:
+  void start_member() {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    isal_gzip_header_init(&header_);
+    in_header_ = true;
+  }
+
+  size_t unpack(char* to, size_t size) override {
+    if (between_frames_) {
+      // Tapes and block devices pad the file with zeros.
+      input_.remove_prefix(std::min(input_.find_first_not_of('\0'), input_.size()));
+      if (input_.empty()) return 0;
+      start_member();
+    }
+    state_.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(input_.data()));
+    state_.avail_in = input_.size();
+    state_.next_out = reinterpret_cast<uint8_t*>(to);
+    state_.avail_out = size;
+    // Read apart from the data, so that header_ keeps the flags of a header that spans two reads.
+    int status = in_header_ ? isal_read_gzip_header(&state_, &header_) : ISAL_DECOMP_OK;
+    in_header_ = status == ISAL_END_INPUT;
+    if (status == ISAL_DECOMP_OK) status = isal_inflate(&state_);
+    if (status < 0) refuse("is corrupt");
+    input_.remove_prefix(input_.size() - state_.avail_in);
+    between_frames_ = state_.block_state == ISAL_BLOCK_FINISH;
+    return size - state_.avail_out;
+  }
+
+  inflate_state state_;
+  isal_gzip_header header_;
+  bool in_header_ = true;
+};
+
+class ZstdBytes : public UnpackedBytes {
+ public:
+  explicit ZstdBytes(File file) : UnpackedBytes(std::move(file), "zstd") {
+    if (!context_) throw std::bad_alloc();
+  }
+
+ private:
+  size_t unpack(char* to, size_t size) override {
+    ZSTD_inBuffer in = {input_.data(), input_.size(), 0};
+    ZSTD_outBuffer out = {to, size, 0};
+    const size_t status = ZSTD_decompressStream(context_.get(), &out, &in);
+    if (ZSTD_isError(status) != 0) refuse(fmt::format("cannot be unpacked ({})", ZSTD_getErrorName(status)));
+    input_.remove_prefix(in.pos);
+    between_frames_ = status == 0;
+    return out.pos;
+  }
+
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+};
+
+File open_input(const std::string& path) { return path == "-" ? File::standard_input() : File::open(path, O_RDONLY); }
+
+std::unique_ptr<ByteStream> unpacked(File file, const std::string& path) {
+  const std::string name = lower_case(path);
+  if (name.ends_with(".gz")) return std::make_unique<GzipBytes>(std::move(file));
+  if (name.ends_with(".zst")) return std::make_unique<ZstdBytes>(std::move(file));
+  return std::make_unique<FileBytes>(std::move(file));
+}
+
+}  // namespace
+
+std::unique_ptr<ByteStream> open_bytes(const std::string& path) { return unpacked(open_input(path), path); }
+
+std::unique_ptr<ByteStream> put_back(std::string_view head, std::unique_ptr<ByteStream> rest) {
+  return std::make_unique<RejoinedBytes>(head, std::move(rest));
+}
+
+File open_seekable(const std::string& path) {
+  File file = open_input(path);
+  // Standard input may have been read in part, so it is copied even when it is a file.
+  if (path != "-" && unpacked_name(path) == path && S_ISREG(file.status().st_mode)) return file;
+
+  const std::unique_ptr<ByteStream> bytes = unpacked(std::move(file), path);
+  File copy = File::temporary();
+  Buffer buffer;
+  char* block = buffer.room(kStreamStep);
+  for (uint64_t done = 0; const size_t got = bytes->read(block, kStreamStep); done += got) {
+    check_interrupt();
+    copy.write_at(done, {block, got});
+  }
+  return copy;
+}
+
+std::string unpacked_name(const std::string& path) {
+  const std::string name = lower_case(path);
+  return name.ends_with(".gz") || name.ends_with(".zst") ? path.substr(0, path.rfind('.')) : path;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "read/byte_stream.h"
+#include "read/csv/record.h"
+#include "read/heading.h"
+
+namespace outfeed {
+
+// One of a file's first rows, as one syntax reads it.
+struct SampledRow {
+  size_t offset = 0;
+  uint64_t line = 0;
+  RowShape shape = RowShape::blank;
+  size_t fields = 0;
+  size_t filled_fields = 0;
+  bool is_whole = true;
+  // Every quote in it opens or closes a field, or is doubled.
+  bool is_tidy = true;
+};
+
+// The start of a file, held so that it can be read in several ways before the rows are. What it finds does not depend
+// on how much it reads at a time.
+class CsvOpening {
+ public:
+  CsvOpening(std::unique_ptr<ByteStream> text, size_t step) : input_(std::move(text)), step_(step) {}
+
+  // Offsets count from the first byte that has not been dropped, which is on this line.
+  uint64_t line() const { return line_; }
+  bool ends_at(size_t offset);
+  // The record's text, and cells(), last until the next call of any other function.
+  CsvRecord read(const CsvRecordReader& reader, size_t offset);
+  // Up to one more than kMaxColumns.
+  std::span<const Cell> cells() const { return cells_; }
+  // Up to kOpeningRows rows from the first that is not blank, less comments. Only the last may be not whole.
+  std::vector<SampledRow> sample(const CsvRecordReader& reader);
+  void drop(size_t bytes, uint64_t lines);
+  // All that has not been dropped.
+  std::unique_ptr<ByteStream> rest() &&;
+
+ private:
+  std::string_view held() const { return text_.view().substr(dropped_); }
+  void read_more();
+
+  std::unique_ptr<ByteStream> input_;
+  size_t step_;
+  bool at_end_ = false;
+  Buffer text_;
+  size_t dropped_ = 0;
+  uint64_t line_ = 1;
+  PodVector<Cell> cells_;
+  Arena arena_;
+};
+
+}  // namespace outfeed

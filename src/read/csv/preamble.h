@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "read/byte_stream.h"
+#include "read/csv/decoder.h"
+#include "read/options.h"
+#include "read/source.h"
+
+namespace outfeed {
+
+// What the lines above a file's first record say, and the rest of the file.
+struct CsvPreamble {
+  CsvTable table;
+  Envelope envelope;
+  // In UTF-8.
+  std::unique_ptr<ByteStream> records;
+  uint64_t first_line = 1;
+};
+
+// Deals with the byte order mark, a `sep=` line, `skip_rows`, the delimiter, a title and the header. Throws a bad
+// setting for options that make no syntax, and bad data for a header that cannot be read or found.
+CsvPreamble read_csv_preamble(std::unique_ptr<ByteStream> bytes, const std::string& path, const SourceOptions& options,
+                              const ReadContext& context);
+
+}  // namespace outfeed

@@ -1,0 +1,173 @@
+#include "read/csv/record.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace outfeed {
+namespace {
+
+// The letters that PostgreSQL and MySQL write for control characters.
+char escaped_letter(char letter) {
+  switch (letter) {
+    case '0': return '\0';
+    case 'b': return '\b';
+    case 'f': return '\f';
+    case 'n': return '\n';
+    case 'r': return '\r';
+    case 't': return '\t';
+    case 'v': return '\v';
+    case 'Z': return '\x1A';
+    default: return letter;
+  }
+}
+
+}  // namespace
+
+size_t count_line_ends(std::string_view text) {
+  size_t count = 0;
+  for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++count;
+  for (size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    count += line_end_size(text, at) == 1 ? 1 : 0;
+  }
+  return count;
+}
+
+struct CsvRecordReader::Field {
+  enum class Form : uint8_t { bare, quoted, malformed, unclosed };
+
+  Form form = Form::bare;
+  // Less the quotes, when it is `quoted`.
+  std::string_view text;
+  // The offset of the delimiter or line end that follows, or the end of the text.
+  size_t end = 0;
+  bool has_escape = false;
+  bool has_bare_quote = false;
+};
+
+CsvRecordReader::CsvRecordReader(CsvSyntax syntax) : syntax_(std::move(syntax)) {
+  const Dialect& dialect = syntax_.dialect;
+  for (const char byte :
+       {'\n', '\r', dialect.delimiter[0], dialect.quote.value_or('\n'), dialect.escape.value_or('\n')}) {
+    is_special_[static_cast<uint8_t>(byte)] = true;
+  }
+}
+
+// A dialect with quotes escapes only its own punctuation, so the backslash of C:\new is text.
+inline bool CsvRecordReader::is_escape_at(std::string_view text, size_t at) const {
+  const Dialect& dialect = syntax_.dialect;
+  return text[at] == dialect.escape && at + 1 < text.size() &&
+         (!dialect.quote || is_special_[static_cast<uint8_t>(text[at + 1])]);
+}
+
+inline CsvRecordReader::Field CsvRecordReader::read_bare(std::string_view text, size_t start) const {
+  const std::string& delimiter = syntax_.dialect.delimiter;
+  Field field;
+  size_t at = start;
+  for (; at < text.size(); ++at) {
+    const char byte = text[at];
+    if (!is_special_[static_cast<uint8_t>(byte)]) continue;
+    if (byte == delimiter[0] && (delimiter.size() == 1 || text.substr(at).starts_with(delimiter))) break;
+    if (is_line_end(byte)) break;
+    if (is_escape_at(text, at)) {
+      field.has_escape = true;
+      ++at;
+    } else if (byte == syntax_.dialect.quote) {
+      field.has_bare_quote = true;
+    }
+  }
+  field.text = {text.data() + start, at - start};
+  field.end = at;
+  return field;
+}
+
+CsvRecordReader::Field CsvRecordReader::read_quoted(std::string_view text, size_t start) const {
+  const char quote = text[start];
+  const char escape = syntax_.dialect.escape.value_or(quote);
+  Field field;
+  size_t at = start + 1;
+  for (;; ++at) {
+    if (at == text.size()) return {.form = Field::Form::unclosed, .end = at};
+    if (text[at] != quote && text[at] != escape) continue;
+    const bool doubled = text[at] == quote && at + 1 < text.size() && text[at + 1] == quote;
+    if (doubled || is_escape_at(text, at)) {
+      field.has_escape = true;
+      ++at;
+    } else if (text[at] == quote) {
+      break;
+    }
+  }
+
+  const Field rest = read_bare(text, at + 1);
+  field.end = rest.end;
+  field.text = text.substr(start + 1, at - start - 1);
+  if (rest.text.empty() || trimmed(rest.text).empty()) {
+    field.form = Field::Form::quoted;
+  } else {
+    field.form = count_line_ends(field.text) == 0 ? Field::Form::malformed : Field::Form::unclosed;
+    field.text = text.substr(start, field.end - start);
+  }
+  return field;
+}
+
+std::string_view CsvRecordReader::unescape(std::string_view field, bool quoted, Arena& arena) const {
+  const Dialect& dialect = syntax_.dialect;
+  const char quote = dialect.quote.value_or('\0');
+  const char escape = dialect.escape.value_or(quote);
+  char* to = arena.room(field.size());
+  for (size_t at = 0; at < field.size(); ++at) {
+    char byte = field[at];
+    if (byte == quote || byte == escape) [[unlikely]] {
+      if (is_escape_at(field, at)) {
+        byte = dialect.quote ? field[++at] : escaped_letter(field[++at]);
+      } else if (quoted && byte == quote) {
+        ++at;
+      }
+    }
+    *to++ = byte;
+  }
+  return arena.finish(to);
+}
+
+inline Cell CsvRecordReader::cell_of(const Field& field, Arena& arena) const {
+  if (field.form == Field::Form::bare && field.text == syntax_.dialect.null) return {};
+  if (field.form == Field::Form::malformed || !field.has_escape) return {field.text, Type::untyped};
+  return {unescape(field.text, field.form == Field::Form::quoted, arena), Type::untyped};
+}
+
+CsvRecord CsvRecordReader::read(std::string_view text, bool last, size_t most_cells, PodVector<Cell>& cells,
+                                Arena& arena) const {
+  CsvRecord record;
+  size_t at = 0;
+  bool may_span_lines = false;
+  if (!syntax_.comment.empty() && text.starts_with(syntax_.comment)) {
+    record.kind = CsvRecord::Kind::comment;
+    at = std::ranges::find_if(text, is_line_end) - text.begin();
+  }
+  while (record.kind == CsvRecord::Kind::fields) {
+    const bool quoted = at < text.size() && text[at] == syntax_.dialect.quote;
+    const Field field = quoted ? read_quoted(text, at) : read_bare(text, at);
+    if (field.form == Field::Form::unclosed) record.kind = CsvRecord::Kind::unclosed;
+    if (field.form == Field::Form::malformed && !record.malformed_field) record.malformed_field = record.fields;
+    if (record.fields++ < most_cells) cells.push_back(cell_of(field, arena));
+    record.has_quoted_field |= quoted;
+    record.has_quote_in_bare_field |= field.has_bare_quote;
+    record.has_only_delimiters &= field.end == at;
+    may_span_lines |= quoted || field.has_escape;
+
+    at = field.end;
+    if (at == text.size() || is_line_end(text[at])) break;
+    at += syntax_.dialect.delimiter.size();
+  }
+
+  if (at > kMaxRecordBytes || (at == text.size() && !last)) record.kind = CsvRecord::Kind::unfinished;
+  if (!record.is_whole()) return record;
+  if (at < text.size()) record.line_end = text.substr(at, line_end_size(text, at));
+  record.bytes = text.substr(0, at + record.line_end.size());
+  if (may_span_lines) record.lines = count_line_ends(record.bytes);
+  return record;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,114 @@
+#include "read/csv/sniff.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+
+namespace outfeed {
+namespace {
+
+std::vector<RowShape> shapes_of_sample(std::span<const SampledRow> rows) {
+  std::vector<RowShape> shapes(rows.size());
+  std::ranges::transform(rows, shapes.begin(), &SampledRow::shape);
+  return shapes;
+}
+
+std::vector<SampledRow> filled_rows(std::span<const SampledRow> rows) {
+  std::vector<SampledRow> filled;
+  std::ranges::copy_if(rows, std::back_inserter(filled),
+                       [](const SampledRow& row) { return row.is_whole && row.shape != RowShape::blank; });
+  return filled;
+}
+
+}  // namespace
+
+CsvOutline::CsvOutline(CsvOpening& opening, CsvSyntax syntax, const SourceOptions& options)
+    : syntax_(std::move(syntax)), rows_(opening.sample(CsvRecordReader(syntax_))) {
+  const FileOptions& file = *options.file;
+  first_ = find_header(shapes_of_sample(rows_), file);
+  if (rows_.empty()) return;
+  width_ = rows_[first_].fields;
+  if (file.header) return;
+  if (!file.columns.empty()) {
+    width_ = file.columns.size();
+  } else if (options.control) {
+    // The first record may be the file's own header, which is usually shorter than its rows.
+    width_ = std::ranges::max(rows_, {}, &SampledRow::fields).fields;
+  }
+}
+
+std::vector<RowShape> CsvOutline::shapes_above_table() const {
+  return shapes_of_sample(std::span(rows_).first(first_));
+}
+
+size_t CsvOutline::score() const {
+  if (width_ < 2) return 0;
+  const std::vector<SampledRow> rows = filled_rows(table());
+  size_t fitting = 0;
+  size_t tidy = 0;
+  for (const SampledRow& row : rows) {
+    fitting += row.fields == width_ ? 1 : 0;
+    tidy += row.fields == width_ && row.is_tidy ? 1 : 0;
+  }
+  // A file of one column can have a blank line above a value that holds a delimiter.
+  const bool title_is_chance = first_ > 0 && 2 * fitting < rows.size();
+  return title_is_chance ? 0 : fitting + tidy;
+}
+
+bool CsvOutline::header_may_be_title() const {
+  const std::vector<SampledRow> rows = filled_rows(table());
+  if (rows.size() < 2) return false;
+  const SampledRow& header = rows[0];
+  if (width_ == 1) {
+    // A few rows of one field, and then more rows that make a table.
+    const auto wide = std::ranges::find_if(rows, [](const SampledRow& row) { return row.fields > 1; });
+    const auto fitting =
+        std::count_if(wide, rows.end(), [&](const SampledRow& row) { return row.fields == wide->fields; });
+    return fitting > wide - rows.begin() && 4 * fitting > 3 * (rows.end() - wide);
+  }
+  // A spreadsheet pads a title to the width of the table below it.
+  const auto fuller =
+      std::ranges::find_if(rows, [&](const SampledRow& row) { return row.filled_fields > header.filled_fields; });
+  if (fuller == rows.end() || fuller->fields != width_) return false;
+  if (header.shape == RowShape::first_cell_only || (header.shape == RowShape::one_later_cell && width_ > 2))
+    return true;
+  return std::ranges::any_of(
+      table(), [&](const SampledRow& row) { return row.shape == RowShape::blank && row.offset < fuller->offset; });
+}
+
+CsvOutline sniff_csv(CsvOpening& opening, const CsvSyntax& syntax, const std::vector<std::string>& delimiters,
+                     bool trusts_first, const SourceOptions& options, const std::string& name) {
+  std::vector<CsvOutline> outlines;
+  for (const std::string& delimiter : delimiters) {
+    CsvSyntax candidate = syntax;
+    candidate.dialect.delimiter = delimiter;
+    outlines.emplace_back(opening, std::move(candidate), options);
+  }
+  const CsvOutline& best = *std::ranges::max_element(outlines, {}, &CsvOutline::score);
+  if (best.table().empty()) return best;
+
+  const bool is_table = best.score() > 0;
+  const bool is_trusted = trusts_first && &best == outlines.data();
+  const RowPlace place = {name, best.table()[0].line};
+  for (const CsvOutline& outline : outlines) {
+    if (is_table && !is_trusted && &outline != &best && outline.score() == best.score()) {
+      throw Error::bad_data(
+          place,
+          fmt::format("the fields could be separated by {} or by {}", shown(best.syntax().dialect.delimiter),
+                      shown(outline.syntax().dialect.delimiter)),
+          "set the source's `delimiter`");
+    }
+    const bool counts = &outline == &best || (!is_table && !is_trusted);
+    if (counts && options.file->header && !options.file->skip_rows && outline.header_may_be_title()) {
+      throw Error::bad_data(place, "this row could be the header or a title",
+                            fmt::format("set `skip_rows` to the number of rows above the header, even if that is 0{}",
+                                        is_table ? "" : ", and the source's `delimiter` if there is one column"));
+    }
+  }
+  return best;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "read/csv/opening.h"
+#include "read/options.h"
+
+namespace outfeed {
+
+// The first rows of a file as one delimiter reads them, and the table that they would make.
+class CsvOutline {
+ public:
+  CsvOutline(CsvOpening& opening, CsvSyntax syntax, const SourceOptions& options);
+
+  const CsvSyntax& syntax() const { return syntax_; }
+  std::vector<RowShape> shapes_above_table() const;
+  // From the header, or from the first row when there is none. Empty only when the file has no rows.
+  std::span<const SampledRow> table() const { return std::span(rows_).subspan(first_); }
+  size_t width() const { return width_; }
+
+  // How well the delimiter explains the rows; 0 when it does not make a table of several columns.
+  size_t score() const;
+  // Whether the header looks like a title that is not set apart as clearly as it would need to be to be skipped.
+  bool header_may_be_title() const;
+
+ private:
+  CsvSyntax syntax_;
+  std::vector<SampledRow> rows_;
+  size_t first_ = 0;
+  size_t width_ = 0;
+};
+
+// Reads the file's first rows with each of the delimiters and returns the best reading. With nothing to choose between
+// them, the first wins if the file has one column or `trusts_first` is set. Otherwise that is bad data, as is a header
+// that may be a title; `name` is for those messages.
+CsvOutline sniff_csv(CsvOpening& opening, const CsvSyntax& syntax, const std::vector<std::string>& delimiters,
+                     bool trusts_first, const SourceOptions& options, const std::string& name);
+
+}  // namespace outfeed

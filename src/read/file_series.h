@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "read/source.h"
+
+namespace outfeed {
+
+using OpenOneFile = std::function<std::unique_ptr<Source>(const std::string& path)>;
+
+// The rows of several files, one after another. A file is opened when its turn comes, and gives at least one chunk.
+//
+// The columns are those of the first file that has any. Another file may have them in another order, but other columns
+// are bad data, unless `unites_columns` is set: then every file is first opened once to find all the columns.
+std::unique_ptr<Source> open_series(std::vector<std::string> paths, OpenOneFile open, bool unites_columns);
+
+}  // namespace outfeed

@@ -1,0 +1,91 @@
+#include "read/open_source.h"
+
+#include <glob.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "read/byte_stream.h"
+#include "read/csv/csv_source.h"
+#include "read/ebcdic/ebcdic_source.h"
+#include "read/file_series.h"
+#include "read/fixed/fixed_source.h"
+#include "read/json/json_source.h"
+#include "read/skip_last.h"
+#include "read/xlsx/xlsx_source.h"
+
+namespace outfeed {
+namespace {
+
+InputFormat format_of_file(const std::string& path, const FileOptions& options) {
+  if (options.format) return *options.format;
+  const std::string name = lower_case(unpacked_name(path));
+  if (name.ends_with(".xlsx") || name.ends_with(".xlsm")) return InputFormat::xlsx;
+  if (name.ends_with(".json") || name.ends_with(".jsonl") || name.ends_with(".ndjson")) return InputFormat::json;
+  return InputFormat::csv;
+}
+
+std::unique_ptr<Source> open_format(InputFormat format, const std::string& path, const SourceOptions& options,
+                                    const ReadContext& context) {
+  switch (format) {
+    case InputFormat::fixed: return open_fixed(path, options, context);
+    case InputFormat::ebcdic: return open_ebcdic(path, options, context);
+    case InputFormat::xlsx: return open_xlsx(path, *options.file, context);
+    case InputFormat::json: return open_json(path, *options.file, context);
+    case InputFormat::csv: break;
+  }
+  return open_csv(open_bytes(path), path, options, context);
+}
+
+std::unique_ptr<Source> open_one_file(const std::string& path, const SourceOptions& options,
+                                      const ReadContext& context) {
+  const InputFormat format = format_of_file(path, *options.file);
+  std::unique_ptr<Source> source =
+      located(options.origins, [&] { return open_format(format, path, options, context); });
+  if (options.file->skip_last == 0) return source;
+  return without_last(std::move(source), options.file->skip_last, format != InputFormat::json);
+}
+
+}  // namespace
+
+std::vector<std::string> matching_files(const std::string& path) {
+  if (path.find_first_of("*?[") == std::string::npos || file_status(path)) return {path};
+
+  // A folder that cannot be listed may hold files whose rows would be missed.
+  const auto stops_search = [](const char* /*folder*/, int error) {
+    return error == ENOENT || error == ENOTDIR ? 0 : 1;
+  };
+  glob_t found = {};
+  const int status = glob(path.c_str(), GLOB_MARK | GLOB_NOSORT, stops_search, &found);
+  const std::unique_ptr<glob_t, decltype(&globfree)> owner(&found, globfree);
+  if (status == GLOB_NOSPACE) throw std::bad_alloc();
+  if (status == GLOB_ABORTED) throw Error::system("cannot list the files that match " + path, errno);
+
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  std::erase_if(paths, [](const std::string& match) { return match.ends_with('/'); });
+  std::ranges::sort(paths);
+  return paths;
+}
+
+InputFormat input_format(const FileOptions& options) { return format_of_file(options.path, options); }
+
+std::unique_ptr<Source> open_file_source(const SourceOptions& options, const ReadContext& context) {
+  const FileOptions& file = *options.file;
+  const std::vector<std::string> paths = matching_files(file.path);
+  if (paths.empty()) throw Error::failed("no file matches " + file.path, "check the source's `path`");
+
+  const InputFormat format = format_of_file(paths[0], file);
+  const OpenOneFile open = [options, context](const std::string& path) {
+    return open_one_file(path, options, context);
+  };
+  std::unique_ptr<Source> source =
+      paths.size() == 1 ? open(paths[0]) : open_series(paths, open, format == InputFormat::json);
+  if (format == InputFormat::csv && source->schema().size() == 0) {
+    throw Error::bad_data({input_name(file.path)}, "the file is empty, so its columns are not known",
+                          "if it may be empty, name them in the source's `columns`");
+  }
+  return refine(std::move(source), options, context);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,242 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/text.h"
+#include "read/control.h"
+#include "read/open_source.h"
+#include "read/wrapping_chunk.h"
+#include "value/reading.h"
+#include "value/utf8.h"
+
+namespace outfeed {
+namespace {
+
+struct RefinedChunk : WrappingChunk {
+  Control::Share control;
+  // A row's typed columns as they were read.
+  std::vector<Cell> untyped;
+};
+
+struct TypedColumn {
+  size_t index;
+  TypeReader reader;
+};
+
+std::vector<TypedColumn> typed_columns(const Schema& schema, const SourceOptions& options, const Variables& variables) {
+  const Conventions conventions = {schema.decimal_mark(), variables.clock().data_zone};
+  std::vector<TypedColumn> columns;
+  for (const auto& [name, entry] : options.types) {
+    const size_t index = schema.require(name, entry.origin);
+    if (std::ranges::find(columns, index, &TypedColumn::index) != columns.end()) {
+      throw Error::bad_job(entry.origin, "`types` names the column " + shown(name) + " twice", "keep one entry");
+    }
+    const std::string& text = entry.text;
+    columns.push_back({index, located({entry.origin}, [&] { return TypeReader(text, conventions); })});
+  }
+  return columns;
+}
+
+Schema retyped_schema(const Schema& schema, const std::vector<TypedColumn>& typed) {
+  std::vector<Column> columns = schema.columns();
+  for (const auto& [index, reader] : typed) {
+    Column& column = columns[index];
+    if (column.type == reader.type()) continue;
+    column.type = reader.type();
+    column.scale.reset();
+  }
+  return Schema(std::move(columns), schema.decimal_mark());
+}
+
+// Each row has `null_if` applied, is then offered to `control`, and has `types` applied if it is still a row.
+class RefinedSource : public Source {
+ public:
+  RefinedSource(std::unique_ptr<Source> source, const SourceOptions& options, const Variables& variables)
+      : source_(std::move(source)),
+        null_texts_(options.null_if),
+        typed_(typed_columns(source_->schema(), options, variables)),
+        schema_(retyped_schema(source_->schema(), typed_)) {
+    if (options.control) control_.emplace(options, source_->schema(), schema_, variables);
+    for (size_t column = 0; column < schema_.size(); ++column) used_.push_back(column);
+  }
+
+  const Schema& schema() const override { return schema_; }
+  std::optional<Envelope> envelope() const override { return source_->envelope(); }
+  std::optional<double> progress() const override { return source_->progress(); }
+
+  void use_columns(const std::vector<bool>& wanted) override {
+    std::vector<bool> used = wanted;
+    for (const TypedColumn& column : typed_) used[column.index] = true;
+    if (control_) {
+      for (const size_t column : control_->columns()) used[column] = true;
+    }
+    std::erase_if(used_, [&](size_t column) { return !used[column]; });
+    source_->use_columns(used);
+  }
+
+  std::unique_ptr<Chunk> make_chunk() const override {
+    auto chunk = std::make_unique<RefinedChunk>();
+    chunk->wrap(source_->make_chunk());
+    chunk->untyped.resize(typed_.size());
+    return chunk;
+  }
+
+  bool cut(Chunk& chunk) override { return static_cast<RefinedChunk&>(chunk).pass_to(*source_, &Source::cut); }
+
+  void decode(Chunk& any_chunk) override {
+    auto& chunk = static_cast<RefinedChunk&>(any_chunk);
+    chunk.pass_to(*source_, &Source::decode);
+    refine_batch(chunk);
+  }
+
+  bool settle(Chunk& any_chunk) override {
+    auto& chunk = static_cast<RefinedChunk&>(any_chunk);
+    const bool unchanged = chunk.pass_to(*source_, &Source::settle);
+    if (!unchanged) refine_batch(chunk);
+    if (control_) control_->add(chunk.control, chunk.batch.source);
+    return unchanged;
+  }
+
+  void finish() override {
+    source_->finish();
+    if (control_) control_->end_file();
+  }
+
+ private:
+  void refine_batch(RefinedChunk& chunk) const {
+    Batch& batch = chunk.batch;
+    const size_t rows = batch.rows();
+    // Rows that were simply numbered need numbers of their own, now that some may go.
+    for (size_t row = batch.records.size(); row < rows; ++row) {
+      batch.records.push_back({kNoText, 0, static_cast<uint32_t>(row), false});
+    }
+    if (control_) {
+      control_->start(chunk.control);
+      batch.skipped += std::erase_if(batch.bad_rows, [&](const BadRow& bad) { return claim_bad_row(bad, chunk); });
+    }
+
+    const size_t unreadable = batch.bad_rows.size();
+    size_t kept = 0;
+    for (size_t row = 0; row < rows; ++row) {
+      if (!refine_row(batch.row(row), batch.records[row], chunk)) continue;
+      if (kept != row) {
+        std::copy_n(batch.row(row), batch.width, batch.row(kept));
+        batch.records[kept] = batch.records[row];
+      }
+      ++kept;
+    }
+    batch.cells.resize(kept * batch.width);
+    batch.records.resize(kept);
+    std::ranges::inplace_merge(batch.bad_rows, batch.bad_rows.begin() + unreadable, {}, &BadRow::line);
+  }
+
+  // Returns whether it is still a row.
+  bool refine_row(Cell* cells, RawRecord& record, RefinedChunk& chunk) const {
+    Batch& batch = chunk.batch;
+    if (!null_texts_.empty() && apply_null_if(cells)) record.plain = false;
+    size_t typed = 0;
+    bool is_reading_types = false;
+    try {
+      if (control_ && control_->claim(cells, chunk.control)) {
+        ++batch.skipped;
+        return false;
+      }
+      is_reading_types = true;
+      for (; typed < typed_.size(); ++typed) {
+        Cell& cell = cells[typed_[typed].index];
+        const Cell& before = chunk.untyped[typed] = cell;
+        cell = typed_[typed].reader.read(before, batch.arena);
+        if (cell.size != before.size || (cell.data != before.data && cell.size > 0)) record.plain = false;
+      }
+      is_reading_types = false;
+      if (control_) control_->count_row(cells, chunk.control);
+      return true;
+    } catch (BadValue& bad) {
+      if (is_reading_types) bad.in_column(schema_[typed_[typed].index].name);
+      while (typed-- > 0) cells[typed_[typed].index] = chunk.untyped[typed];
+      batch.bad_rows.push_back({record.line, std::move(bad), raw_text(cells, record)});
+      if (control_) count_bad_row(copy_of_used(cells), chunk);
+      return false;
+    }
+  }
+
+  // Returns whether any cell changed.
+  bool apply_null_if(Cell* cells) const {
+    bool changed = false;
+    for (const size_t column : used_) {
+      Cell& cell = cells[column];
+      for (const std::string& text : null_texts_) {
+        if (cell.text() != text || cell.is_null()) continue;
+        cell = {};
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  // A control record need not fit the rows' layout.
+  bool claim_bad_row(const BadRow& bad, RefinedChunk& chunk) const {
+    std::vector<Cell> cells = bad.cells;
+    cells.resize(schema_.size());
+    apply_null_if(cells.data());
+    const auto is_utf8 = [&](size_t column) { return is_valid_utf8(cells[column].text()); };
+    if (!std::ranges::all_of(control_->columns(), is_utf8)) std::ranges::fill(cells, Cell());
+    bool claimed = false;
+    if (!bad.cells.empty()) succeeds([&] { claimed = control_->claim(cells.data(), chunk.control); });
+    if (!claimed) count_bad_row(std::move(cells), chunk);
+    return claimed;
+  }
+
+  // A rejected row is still one of the file's, so its trailer counts it, and sums what can be read of it.
+  void count_bad_row(std::vector<Cell> cells, RefinedChunk& chunk) const {
+    for (const TypedColumn& column : typed_) {
+      Cell& cell = cells[column.index];
+      if (!succeeds([&] { cell = column.reader.read(cell, chunk.batch.arena); })) cell = {};
+    }
+    const auto count = [&] { control_->count_row(cells.data(), chunk.control); };
+    if (succeeds(count)) return;
+    std::ranges::fill(cells, Cell());
+    succeeds(count);
+  }
+
+  template <class Work>
+  static bool succeeds(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const BadValue&) {
+      return false;
+    }
+  }
+
+  std::vector<Cell> copy_of_used(const Cell* cells) const {
+    std::vector<Cell> copy(schema_.size());
+    for (const size_t column : used_) copy[column] = cells[column];
+    return copy;
+  }
+
+  // A row of a database or a sheet has no bytes of its own.
+  std::string raw_text(const Cell* cells, const RawRecord& record) const {
+    if (record.size > 0) return std::string(record.bytes());
+    std::vector<std::string> values;
+    for (const Cell& cell : copy_of_used(cells)) values.emplace_back(cell.text());
+    return joined(values, ",");
+  }
+
+  const std::unique_ptr<Source> source_;
+  const std::vector<std::string> null_texts_;
+  const std::vector<TypedColumn> typed_;
+  const Schema schema_;
+  std::optional<Control> control_;
+  std::vector<size_t> used_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> refine(std::unique_ptr<Source> source, const SourceOptions& options,
+                               const ReadContext& context) {
+  if (options.null_if.empty() && options.types.empty() && !options.control) return source;
+  return std::make_unique<RefinedSource>(std::move(source), options, context.variables);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,85 @@
+#include "read/text_stream.h"
+
+#include <array>
+#include <utility>
+
+#include "base/buffer.h"
+#include "value/encoding.h"
+#include "value/utf8.h"
+
+namespace outfeed {
+namespace {
+
+struct ByteOrderMark {
+  std::string_view bytes;
+  std::string_view encoding;
+};
+
+// UTF-32LE comes before UTF-16LE, whose mark starts its own.
+constexpr std::array<ByteOrderMark, 5> kByteOrderMarks = {{{kUtf8Mark, "UTF-8"},
+                                                           {{"\xFF\xFE\0\0", 4}, "UTF-32LE"},
+                                                           {{"\0\0\xFE\xFF", 4}, "UTF-32BE"},
+                                                           {"\xFF\xFE", "UTF-16LE"},
+                                                           {"\xFE\xFF", "UTF-16BE"}}};
+
+class DecodedBytes : public ByteStream {
+ public:
+  DecodedBytes(std::unique_ptr<ByteStream> bytes, const Encoding& encoding)
+      : bytes_(std::move(bytes)), decoder_(encoding) {}
+
+  size_t read(char* to, size_t size) override {
+    size_t done = 0;
+    while (done < size && !(unread_.empty() && at_end_)) {
+      if (unread_.empty()) decode_more();
+      const size_t got = unread_.copy(to + done, size - done);
+      unread_.remove_prefix(got);
+      done += got;
+    }
+    return done;
+  }
+
+  std::optional<double> progress() const override { return bytes_->progress(); }
+
+ private:
+  void decode_more() {
+    constexpr size_t kStep = size_t{32} << 10;
+    char* block = encoded_.room(kStep);
+    const size_t got = bytes_->read(block, kStep);
+    at_end_ = got < kStep;
+    text_.clear();
+    decoder_.decode({block, got}, at_end_, text_);
+    unread_ = text_.view();
+  }
+
+  std::unique_ptr<ByteStream> bytes_;
+  Decoder decoder_;
+  Buffer encoded_;
+  Buffer text_;
+  std::string_view unread_;
+  bool at_end_ = false;
+};
+
+}  // namespace
+
+TextStream open_text(std::unique_ptr<ByteStream> bytes, const std::optional<std::string>& encoding_name) {
+  Encoding encoding = encoding_name ? Encoding(*encoding_name) : Encoding();
+  std::array<char, 4> first_bytes;
+  std::string_view head(first_bytes.data(), bytes->read(first_bytes.data(), first_bytes.size()));
+
+  TextStream text;
+  for (const ByteOrderMark& mark : kByteOrderMarks) {
+    if (!head.starts_with(mark.bytes)) continue;
+    head.remove_prefix(mark.bytes.size());
+    encoding = Encoding(mark.encoding);
+    text.had_mark = true;
+    break;
+  }
+  text.bytes = put_back(head, std::move(bytes));
+  if (!encoding.is_utf8()) {
+    text.bytes = std::make_unique<DecodedBytes>(std::move(text.bytes), encoding);
+    text.encoding = encoding.name();
+  }
+  return text;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "read/source.h"
+
+namespace outfeed {
+
+// A chunk that stands for another source's chunk, and holds that one's batch as its own.
+struct WrappingChunk : Chunk {
+  std::unique_ptr<Chunk> inner;
+
+  void wrap(std::unique_ptr<Chunk> chunk) {
+    inner = std::move(chunk);
+    batch = std::exchange(inner->batch, {});
+  }
+  std::unique_ptr<Chunk> unwrap() {
+    inner->batch = std::exchange(batch, {});
+    return std::move(inner);
+  }
+
+  // Runs a stage of the other source, lending it the batch.
+  template <class Result>
+  Result pass_to(Source& source, Result (Source::*stage)(Chunk&)) {
+    struct Loan {
+      explicit Loan(WrappingChunk& chunk) : chunk(chunk) { std::swap(chunk.batch, chunk.inner->batch); }
+      ~Loan() { std::swap(chunk.batch, chunk.inner->batch); }
+      WrappingChunk& chunk;
+    } const loan(*this);
+    return (source.*stage)(*inner);
+  }
+};
+
+}  // namespace outfeed
