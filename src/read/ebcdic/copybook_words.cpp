@@ -1,6 +1,7 @@
 #include "read/ebcdic/copybook_words.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "value/utf8.h"
