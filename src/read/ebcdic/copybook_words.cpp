@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <utility>
+
 #include "base/text.h"
 #include "value/utf8.h"
 
