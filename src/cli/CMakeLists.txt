@@ -1,7 +1,3 @@
-if(NOT TARGET outfeed_engine)
-  return()
-endif()
-
 outfeed_layer(cli USES engine)
 target_compile_definitions(outfeed_cli PUBLIC OUTFEED_VERSION="${PROJECT_VERSION}")
 

@@ -88,12 +88,12 @@ std::string TableBinder::as_text(std::string_view key, const Code& value) const 
   return option(key).kind == OptionKind::path ? input_path(value.text, value.origin, binding_.job.folder) : value.text;
 }
 
-std::string folder_of(const std::string& file) { return file.substr(0, file.rfind('/') + 1); }
+std::string folder_prefix(const std::string& file) { return file.substr(0, file.rfind('/') + 1); }
 
 std::string input_path(const std::string& path, const Origin& origin, const std::string& job_folder) {
   if (path.starts_with('/') || path == "-") return path;
   const std::string beside_job = job_folder + path;
-  const std::string beside_file = origin.line == 0 ? beside_job : folder_of(origin.file) + path;
+  const std::string beside_file = origin.line == 0 ? beside_job : folder_prefix(origin.file) + path;
   return beside_file == beside_job || file_status(beside_file) || !file_status(beside_job) ? beside_file : beside_job;
 }
 

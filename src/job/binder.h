@@ -99,7 +99,7 @@ class TableBinder {
 };
 
 // "" for the current folder, else a path that ends in "/".
-std::string folder_of(const std::string& file);
+std::string folder_prefix(const std::string& file);
 // The file to read for a path written at `origin`. In an included file, that is beside the included file, unless it
 // is only to be found beside the job.
 std::string input_path(const std::string& path, const Origin& origin, const std::string& job_folder);

@@ -80,7 +80,7 @@ void merge_includes(Setting& document, const LoadOptions& options, std::vector<s
   const std::optional<Setting> includes = take_early(document, "include", variables, problems);
   if (!includes) return;
   for (auto include = includes->items.rbegin(); include != includes->items.rend(); ++include) {
-    const std::string path = input_path(include->text, {}, folder_of(include->origin.file));
+    const std::string path = input_path(include->text, {}, folder_prefix(include->origin.file));
     Setting included = parse_toml(read_job_text(path, include->origin), path);
     const auto status = file_status(path);
     const std::pair identity(status->st_dev, status->st_ino);
@@ -160,7 +160,7 @@ void bind_exports(const TableBinder& job_keys) {
 
 std::string default_job_name(const std::string& file) {
   if (file.empty()) return "export";
-  const std::string name = file.substr(folder_of(file).size());
+  const std::string name = file.substr(folder_prefix(file).size());
   return name.substr(0, name.rfind('.'));
 }
 
@@ -176,7 +176,7 @@ JobDraft read_job(const std::string& file, const LoadOptions& options) {
 }
 
 BoundJob bind_job(JobDraft draft, const LoadOptions& options) {
-  BoundJob bound = {.job = {.file = draft.file, .folder = folder_of(draft.file), .spelling = draft.spelling},
+  BoundJob bound = {.job = {.file = draft.file, .folder = folder_prefix(draft.file), .spelling = draft.spelling},
                     .problems = std::move(draft.problems)};
   Job& job = bound.job;
   bound.problems.guard([&] {

@@ -328,7 +328,7 @@ class BlockTranslator {
 };
 
 Setting sources_include(const std::string& file, const std::optional<std::string>& sources_file) {
-  const std::string folder = folder_of(file);
+  const std::string folder = folder_prefix(file);
   if (!file_status(sources_file.value_or(folder + "sources.toml"))) {
     throw Error::bad_job({file}, "there is no " + sources_file.value_or("sources.toml beside the task"),
                          "define the task's sources there, or name their file with --sources");
