@@ -141,12 +141,26 @@ class CellMaker {
 
 }  // namespace
 
+void FetchedSource::start() {
+  ReadPlan reading = plan();
+  trace_connections(reading.connections.size());
+  if (reading.ranges == 1) {
+    cursor_ = reading.connections.front()(0);
+  } else {
+    ranges_ = std::make_unique<RangeReader>(std::move(reading), query().name(), schema().size(), context().chunk_bytes);
+  }
+}
+
 bool FetchedSource::fetch(RowChunk& chunk) {
   auto& fetched = static_cast<FetchedChunk&>(chunk);
+  if (ranges_) {
+    set_progress(ranges_->progress());
+    return ranges_->next(fetched);
+  }
   fetched.values.clear();
   for (;;) {
     const size_t before = chunk.bytes.size();
-    if (!fetch_row(fetched)) return false;
+    if (!cursor_->fetch_row(fetched)) return false;
     if (!end_row(chunk, chunk.bytes.size() - before)) return true;
   }
 }

@@ -1,46 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
+#include <memory>
 
-#include "read/db/row_source.h"
+#include "read/db/range_reader.h"
+#include "read/db/row_cursor.h"
 
 namespace outfeed {
 
-// One value as a client library gave it. Its type need not be its column's.
-struct Fetched {
-  Type type = Type::null;
-  // Of text or binary, which starts at `offset` in the chunk's bytes.
-  uint32_t size = 0;
-  union {
-    // Also the ticks of a date or time; see Value.
-    int64_t integer;
-    double real;
-    size_t offset;
-  };
-};
-
-struct FetchedChunk : RowChunk {
-  // Row after row, for the used columns only.
-  PodVector<Fetched> values;
-
-  void add_null() { values.push_back({}); }
-  void add_integer(int64_t integer, Type type = Type::integer) { values.push_back({.type = type, .integer = integer}); }
-  void add_real(double real) { values.push_back({.type = Type::floating, .real = real}); }
-  // Text is read as its column's type if it is spelt as SQL spells one, and otherwise passes through.
-  void add_bytes(std::string_view value, Type type = Type::text) {
-    end_bytes(copy_text(value, bytes.room(value.size() + 1)), type);
-  }
-  // Takes what was written at bytes.room(), which must have had one byte to spare.
-  void end_bytes(char* end, Type type = Type::text) {
-    values.push_back({.type = type, .size = static_cast<uint32_t>(end - bytes.end()), .offset = bytes.size()});
-    // With this between them, the values are valid UTF-8 if the whole buffer is.
-    *end = '\0';
-    bytes.set_end(end + 1);
-  }
-};
-
-// A source whose client library gives rows one value at a time. Only the fetching is serial.
+// A source whose client library gives rows one value at a time. cut() only fetches them, and decode() makes cells.
 class FetchedSource : public RowSource {
  public:
   std::unique_ptr<Chunk> make_chunk() const final { return std::make_unique<FetchedChunk>(); }
@@ -49,12 +16,17 @@ class FetchedSource : public RowSource {
  protected:
   using RowSource::RowSource;
 
-  // Adds the used values of the next row, or returns false at the end.
-  virtual bool fetch_row(FetchedChunk& chunk) = 0;
+  // Cursors, and the openers of several ranges, outlive the members of the derived class and must not use them.
+  virtual ReadPlan plan() = 0;
 
  private:
+  void start() final;
   bool fetch(RowChunk& chunk) final;
   void set_aside_bad_text(Batch& batch) const;
+
+  // One of these, once the reading has started.
+  std::unique_ptr<RowCursor> cursor_;
+  std::unique_ptr<RangeReader> ranges_;
 };
 
 }  // namespace outfeed

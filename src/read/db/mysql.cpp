@@ -176,22 +176,19 @@ class MysqlStatement {
   std::unique_ptr<MYSQL_STMT, my_bool (*)(MYSQL_STMT*)> handle_;
 };
 
-class MysqlSource final : public FetchedSource {
+class MysqlCursor final : public RowCursor {
  public:
-  MysqlSource(MysqlConnection& connection, MysqlStatement statement, const Query& query, const ReadContext& context)
-      : FetchedSource(query, statement.map_fields(mysql_column), context),
-        connection_(connection),
-        statement_(std::move(statement)) {}
+  MysqlCursor(MysqlConnection& connection, MysqlStatement statement, const std::vector<size_t>& columns)
+      : connection_(connection), statement_(std::move(statement)), columns_(columns) {}
 
   // Closing the statement reads the rest of its rows.
-  ~MysqlSource() override {
+  ~MysqlCursor() override {
     if (running_) connection_.cancel();
   }
 
- private:
-  void start() override {
+  void start(const std::vector<Variable>& parameters, size_t width) {
     std::vector<MYSQL_BIND> binds;
-    for (const Variable& value : query().parameters()) {
+    for (const Variable& value : parameters) {
       binds.push_back({.buffer = const_cast<char*>(value.text.data()),
                        .buffer_length = value.text.size(),
                        .buffer_type = MYSQL_TYPE_STRING});
@@ -203,7 +200,7 @@ class MysqlSource final : public FetchedSource {
     // A column that is made from a parameter gets its type only now.
     slots_ = statement_.map_fields(
         +[](const MYSQL_FIELD& field) { return MysqlSlot{.wire = mysql_wire(field), .decimals = field.decimals}; });
-    if (slots_.size() != schema().size()) throw ServerError("its columns have changed");
+    if (slots_.size() != width) throw ServerError("its columns have changed");
     binds.clear();
     for (MysqlSlot& slot : slots_) {
       binds.push_back({.length = &slot.size,
@@ -223,10 +220,11 @@ class MysqlSource final : public FetchedSource {
       if (status == MYSQL_NO_DATA) return false;
       statement_.check(status);
     }
-    for (const size_t column : used_columns()) add_value(column, chunk);
+    for (const size_t column : columns_) add_value(column, chunk);
     return true;
   }
 
+ private:
   void add_value(size_t column, FetchedChunk& chunk) {
     const MysqlSlot& slot = slots_[column];
     if (slot.is_null != 0) return chunk.add_null();
@@ -259,8 +257,30 @@ class MysqlSource final : public FetchedSource {
 
   MysqlConnection& connection_;
   MysqlStatement statement_;
+  const std::vector<size_t>& columns_;
   std::vector<MysqlSlot> slots_;
   bool running_ = false;
+};
+
+class MysqlSource final : public FetchedSource {
+ public:
+  MysqlSource(MysqlConnection& connection, MysqlStatement statement, const Query& query, const ReadContext& context)
+      : FetchedSource(query, statement.map_fields(mysql_column), context),
+        connection_(connection),
+        statement_(std::move(statement)) {}
+
+ private:
+  // The server cannot share a snapshot between connections.
+  ReadPlan plan() override {
+    return {{[this](size_t) {
+      auto cursor = std::make_unique<MysqlCursor>(connection_, std::move(statement_), used_columns());
+      cursor->start(query().parameters(), schema().size());
+      return cursor;
+    }}};
+  }
+
+  MysqlConnection& connection_;
+  MysqlStatement statement_;
 };
 
 class MysqlDatabase final : public SqlDatabase {

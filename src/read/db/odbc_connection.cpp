@@ -1,14 +1,12 @@
 #include "read/db/odbc_connection.h"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "read/db/server_error.h"
 
 namespace outfeed {
@@ -22,7 +20,9 @@ ServerError odbc_failure(SQLSMALLINT kind, SQLHANDLE handle) {
   if (!SQL_SUCCEEDED(SQLGetDiagRecW(kind, handle, 1, state.data(), &native, message.data(), message.size(), &size))) {
     return ServerError("the driver failed and did not say why");
   }
-  return ServerError(to_narrow(message), ServerError::cause_of(to_narrow(state)));
+  // psqlODBC adds a line that says only which call failed.
+  const std::string said = to_narrow(message);
+  return ServerError(said.substr(0, said.find(";\n")), ServerError::cause_of(to_narrow(state)));
 }
 
 void check_odbc(SQLRETURN status, SQLSMALLINT kind, SQLHANDLE handle) {
@@ -54,11 +54,12 @@ std::shared_ptr<void> open_odbc(const std::string& settings) {
 
 }  // namespace
 
-OdbcConnection::OdbcConnection(std::string settings, const std::optional<std::string>& password)
+OdbcConnection::OdbcConnection(const OdbcLogin& login)
     : watch_([this] {
         const std::lock_guard lock(mutex_);
         for (SQLHSTMT statement : statements_) SQLCancel(statement);
       }) {
+  auto [settings, password] = login;
   if (!settings.ends_with(';')) settings += ';';
   if (password) {
     // Not every driver reads braces, so they are used only where they are needed.
@@ -66,14 +67,7 @@ OdbcConnection::OdbcConnection(std::string settings, const std::optional<std::st
     settings += "PWD=" + (is_plain ? *password : "{" + absl::StrReplaceAll(*password, {{"}", "}}"}}) + "}") + ";";
   }
   try {
-    handle_ = interruptibly([settings] { return open_odbc(settings); });
-    if (is_postgres_driver()) {
-      // By default it holds a whole result in memory, and turns each LF in a value into CRLF on some systems.
-      settings += fmt::format("UseDeclareFetch=1;Fetch=1000;LFConversion=0;KeepaliveTime={};KeepaliveInterval={};",
-                              kKeepAliveIdleSeconds, kKeepAliveIntervalSeconds);
-      handle_.reset();
-      handle_ = interruptibly([settings] { return open_odbc(settings); });
-    }
+    handle_ = interruptibly([settings = settings] { return open_odbc(settings); });
   } catch (ServerError& error) {
     // Some drivers quote the whole connection string.
     if (password && !password->empty()) absl::StrReplaceAll({{*password, "***"}}, &error.message);
@@ -104,13 +98,17 @@ SQLUINTEGER OdbcConnection::mask_info(SQLUSMALLINT what) const {
   return SQL_SUCCEEDED(SQLGetInfoW(handle_.get(), what, &mask, sizeof mask, nullptr)) ? mask : 0;
 }
 
-bool OdbcConnection::is_postgres_driver() const {
-  return lower_case(text_info(SQL_DRIVER_NAME)).starts_with("psqlodbc");
-}
-
-void OdbcConnection::run(const std::string& sql) {
+std::vector<std::string> OdbcConnection::run(const std::string& sql) {
   const OdbcStatement statement(*this);
   statement.check(SQLExecDirectW(statement.get(), to_wide(sql).data(), SQL_NTS));
+  std::vector<std::string> values;
+  do {
+    values.clear();
+    SQLSMALLINT columns = 0;
+    statement.check(SQLNumResultCols(statement.get(), &columns));
+    while (columns > 0 && statement.check(SQLFetch(statement.get()))) values.push_back(statement.get_text(0));
+  } while (statement.check(SQLMoreResults(statement.get())));
+  return values;
 }
 
 OdbcStatement::OdbcStatement(OdbcConnection& connection) : connection_(connection) {

@@ -28,17 +28,25 @@ char* write_narrow(const SQLWCHAR* text, size_t size, char* to);
 // Stops at a zero.
 std::string to_narrow(std::span<const SQLWCHAR> text);
 
+// The most rows that are fetched at once.
+inline constexpr size_t kOdbcBlockRows = 256;
+
+struct OdbcLogin {
+  std::string settings;
+  std::optional<std::string> password;
+};
+
 // A connection in a transaction that is never committed. One thread uses it at a time, and Ctrl-C cancels its
 // statements.
 class OdbcConnection {
  public:
-  OdbcConnection(std::string settings, const std::optional<std::string>& password);
+  explicit OdbcConnection(const OdbcLogin& login);
 
   // One of the texts that SQLGetInfo() gives.
   std::string text_info(SQLUSMALLINT what) const;
   SQLUINTEGER mask_info(SQLUSMALLINT what) const;
-  bool is_postgres_driver() const;
-  void run(const std::string& sql);
+  // The first column of the last statement in `sql`.
+  std::vector<std::string> run(const std::string& sql);
 
  private:
   friend class OdbcStatement;

@@ -1,35 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "base/text.h"
 #include "read/db/postgres_copy.h"
 #include "read/db/postgres_session.h"
+#include "read/db/postgres_sql.h"
 #include "read/db/postgres_values.h"
 #include "read/db/row_source.h"
 #include "read/db/sql_database.h"
 
 namespace outfeed {
 namespace {
-
-// What a query's dates and times mean does not depend on the server's own zone. The server's parallel plans mix up the
-// rows of a table.
-std::string postgres_settings(PostgresConnection& connection, const Query& query, const ReadContext& context) {
-  return fmt::format("SET LOCAL TimeZone = {}; SET LOCAL max_parallel_workers_per_gather = {}",
-                     connection.literal(context.variables.clock().data_zone.name()),
-                     query.scanned_table() ? "0" : "DEFAULT");
-}
-
-// Each connection has its own idea of now, and any function may ask for it.
-bool may_read_clock(const Query& query, const std::string& planned_filter) {
-  for (size_t at = 1; at < planned_filter.size(); ++at) {
-    if (planned_filter[at] == '(' && planned_filter[at - 1] != '(' && planned_filter[at - 1] != ' ') return true;
-  }
-  const std::string text = lower_case(query.text() + planned_filter);
-  return std::ranges::any_of(std::array{"current_", "localtime", "'now", "'today", "'tomorrow", "'yesterday"},
-                             [&](const char* word) { return text.find(word) != std::string::npos; });
-}
 
 class PostgresSource final : public RowSource {
  public:
@@ -43,66 +25,32 @@ class PostgresSource final : public RowSource {
     decode_postgres_rows(rows.bytes, rows.rows, fields_, zone(), chunk.batch);
   }
 
-  std::optional<double> progress() const override {
-    const double done = progress_;
-    return done < 0 ? std::nullopt : std::optional(done);
-  }
-
  private:
-  // More would wait for the one thread that receives.
-  static constexpr size_t kMostConnections = 8;
-  static constexpr size_t kPageBytes = 8192;
-  static constexpr size_t kChunksInRange = 16;
-
   void start() override {
     for (const size_t column : used_columns()) {
       fields_.push_back({column, wires_[column]});
       expressions_.push_back(postgres_expression(fmt::format("c{}", column), wires_[column]));
     }
     PostgresConnection& leader = session_.leader();
-    const std::string settings = postgres_settings(leader, query(), context());
+    const std::string settings = postgres_settings(query(), context());
     leader.run(settings);
 
     std::vector<PostgresConnection*> connections = {&leader};
-    if (query().scanned_table() && context().threads > 1 && !context().sampling) {
-      pages_in_range_ = std::max<size_t>(kChunksInRange * context().chunk_bytes / kPageBytes, 1);
-      const size_t ranges = pages_to_share() / pages_in_range_;
-      connections = session_.readers(std::min({static_cast<size_t>(context().threads), kMostConnections, ranges}),
-                                     *query().scanned_table(), settings);
-      if (connections.size() > 1) ranges_ = ranges;
+    if (wants_ranges()) {
+      ranges_ = plan_page_ranges(query(), context().chunk_bytes,
+                                 [&](const std::string& sql) { return leader.run(sql).first_column(); });
+      connections = session_.readers(connections_for(ranges_.count), settings + ";" + postgres_lock_attempt(query()));
+      if (connections.size() == 1) ranges_ = {};
     }
-    context().reporter.trace(
-        fmt::format("reading {} on {}", query().name(), counted(connections.size(), "connection")));
-    reader_.emplace(connections, ranges_, [this](size_t range) { return statement_for(range); });
-  }
-
-  // The pages of the table if reading them in ranges gives what the plain query gives, in the same order and for no
-  // more work; else 0. Views, partitions, child tables, indexes and subqueries all show in the plan.
-  size_t pages_to_share() {
-    constexpr int kHasRangeScans = 140000;
-    PostgresConnection& leader = session_.leader();
-    if (leader.server_version() < kHasRangeScans) return 0;
-    const PostgresResult plan = leader.run("EXPLAIN (COSTS OFF) " + query().text());
-    if (plan.rows() > 2 || !plan.text(0, 0).starts_with("Seq Scan on ")) return 0;
-    if (plan.rows() == 2 && may_read_clock(query(), plan.text(1, 0))) return 0;
-    const PostgresResult size = leader.run(fmt::format(R"(
-        SELECT pg_relation_size(c.oid) / current_setting('block_size')::bigint
-        FROM pg_class c JOIN pg_am a ON a.oid = c.relam
-        WHERE c.oid = {}::regclass AND a.amname = 'heap' AND NOT c.relhassubclass
-          AND has_table_privilege(c.oid, 'SELECT') AND current_setting('enable_tidscan')::boolean)",
-                                                       leader.literal(*query().scanned_table())));
-    return size.rows() == 0 ? 0 : std::stoull(size.text(0, 0));
-  }
-
-  std::string statement_for(size_t range) const {
-    if (ranges_ == 1) return projected(query().text(), schema().size(), expressions_);
-    std::string pages = fmt::format("ctid >= '({},0)'", range * pages_in_range_);
-    if (range + 1 < ranges_) pages += fmt::format(" AND ctid < '({},0)'", (range + 1) * pages_in_range_);
-    return projected(query().narrowed(pages), schema().size(), expressions_);
+    trace_connections(connections.size());
+    reader_.emplace(connections, std::max<size_t>(ranges_.count, 1), [this](size_t range) {
+      const std::string rows = ranges_.count == 0 ? query().text() : query().narrowed(ranges_.condition(range));
+      return projected(rows, schema().size(), expressions_);
+    });
   }
 
   bool fetch(RowChunk& chunk) override {
-    if (ranges_ > 1) progress_ = static_cast<double>(reader_->finished()) / static_cast<double>(ranges_);
+    if (ranges_.count > 0) set_progress(static_cast<double>(reader_->finished()) / static_cast<double>(ranges_.count));
     for (;;) {
       const size_t before = chunk.bytes.size();
       if (!reader_->read_tuple(chunk.bytes)) return false;
@@ -114,10 +62,8 @@ class PostgresSource final : public RowSource {
   const std::vector<PostgresWire> wires_;
   std::vector<PostgresField> fields_;
   std::vector<std::string> expressions_;
-  size_t ranges_ = 1;
-  size_t pages_in_range_ = 0;
+  PageRanges ranges_;
   std::optional<CopyReader> reader_;
-  std::atomic<double> progress_ = -1;
 };
 
 class PostgresDatabase final : public SqlDatabase {

@@ -1,6 +1,5 @@
 #include "read/db/postgres_connection.h"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 
@@ -10,6 +9,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "read/db/postgres_sql.h"
 #include "read/db/waiting.h"
 
 namespace outfeed {
@@ -56,15 +56,10 @@ ServerError postgres_error(const PostgresResult& result, std::string_view sql) {
 
 }  // namespace
 
-// They last only for the transaction, so a pooler's next client does not get them.
-std::string postgres_fixed_settings() {
-  std::string sql;
-  for (const char* setting : {"statement_timeout = 0", "idle_in_transaction_session_timeout = 0", "DateStyle = ISO",
-                              "IntervalStyle = postgres", "extra_float_digits = 3", "bytea_output = hex",
-                              "standard_conforming_strings = on", "synchronize_seqscans = off"}) {
-    sql += fmt::format("SET LOCAL {};", setting);
-  }
-  return sql;
+std::vector<std::string> PostgresResult::first_column() const {
+  std::vector<std::string> values(rows());
+  for (int row = 0; row < rows(); ++row) values[row] = text(row, 0);
+  return values;
 }
 
 PostgresConnection::PostgresConnection(const PostgresLogin& login)
@@ -77,14 +72,7 @@ PostgresConnection::~PostgresConnection() {
   if (PQtransactionStatus(handle_.get()) == PQTRANS_ACTIVE) cancel();
 }
 
-void PostgresConnection::begin(const std::string& snapshot) {
-  constexpr int kHasTransactionTimeout = 170000;
-  std::string sql = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;";
-  if (!snapshot.empty()) sql += fmt::format("SET TRANSACTION SNAPSHOT {};", literal(snapshot));
-  sql += postgres_fixed_settings();
-  if (server_version() >= kHasTransactionTimeout) sql += "SET LOCAL transaction_timeout = 0";
-  run(sql);
-}
+void PostgresConnection::begin(const std::string& snapshot) { run("BEGIN;" + postgres_opening(snapshot)); }
 
 void PostgresConnection::keep_locks() {
   run("SAVEPOINT outfeed");

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/buffer.h"
 #include "read/db/server_error.h"
@@ -17,9 +18,6 @@ struct PostgresLogin {
   std::optional<std::string> password;
 };
 
-// Statements that fix how values are printed and lift the time limits.
-std::string postgres_fixed_settings();
-
 class PostgresResult {
  public:
   explicit PostgresResult(PGresult* result = nullptr) : result_(result, PQclear) {}
@@ -28,6 +26,7 @@ class PostgresResult {
   int rows() const { return PQntuples(get()); }
   // NULL is empty.
   std::string text(int row, int column) const { return PQgetvalue(get(), row, column); }
+  std::vector<std::string> first_column() const;
 
  private:
   std::unique_ptr<PGresult, void (*)(PGresult*)> result_;
@@ -52,7 +51,6 @@ class PostgresConnection {
   PostgresResult describe(const std::string& sql);
   // A string constant.
   std::string literal(std::string_view text) const;
-  int server_version() const { return PQserverVersion(handle_.get()); }
 
   // Sends a COPY TO STDOUT without waiting.
   void start_copy(const std::string& sql);

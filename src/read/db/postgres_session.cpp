@@ -1,7 +1,5 @@
 #include "read/db/postgres_session.h"
 
-#include <fmt/core.h>
-
 namespace outfeed {
 
 PostgresSession::PostgresSession(PostgresLogin login) : login_(std::move(login)), leader_(login_) {
@@ -36,8 +34,7 @@ void PostgresSession::read_clock() {
   }
 }
 
-std::vector<PostgresConnection*> PostgresSession::readers(size_t count, const std::string& table,
-                                                          const std::string& settings) {
+std::vector<PostgresConnection*> PostgresSession::readers(size_t count, const std::string& preparation) {
   std::vector<PostgresConnection*> ready = {&leader_};
   try {
     for (size_t index = 0; ready.size() < count; ++index) {
@@ -48,10 +45,8 @@ std::vector<PostgresConnection*> PostgresSession::readers(size_t count, const st
         follower->keep_locks();
         followers_.push_back(std::move(follower));
       }
-      // A follower that queued behind an ALTER TABLE, which itself waits for the leader, would wait for ever.
-      PostgresConnection& follower = *followers_[index];
-      follower.run(fmt::format("{}; SET LOCAL lock_timeout = '200ms'; SELECT FROM {} LIMIT 0", settings, table));
-      ready.push_back(&follower);
+      followers_[index]->run(preparation);
+      ready.push_back(followers_[index].get());
     }
   } catch (const ServerError&) {
     snapshot_.clear();

@@ -19,9 +19,9 @@ class PostgresSession {
   PostgresConnection& leader() { return leader_; }
   const std::optional<ServerTime>& server_time() const { return server_time_; }
 
-  // The leader and up to `count - 1` more, which have run `settings` and can read `table` without waiting for a lock.
-  // There are fewer when the server refuses connections or the snapshot.
-  std::vector<PostgresConnection*> readers(size_t count, const std::string& table, const std::string& settings);
+  // The leader and up to `count - 1` more, each of which has run `preparation`. There are fewer when the server refuses
+  // that, a connection or the snapshot.
+  std::vector<PostgresConnection*> readers(size_t count, const std::string& preparation);
 
  private:
   void read_clock();

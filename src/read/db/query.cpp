@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 
@@ -134,6 +135,15 @@ Query::Query(const Selection& selection, const std::optional<std::string>& table
   QueryBuilder(*this, dialect, variables, write_variable).build(selection, table);
 }
 
+bool Query::may_read_clock() const {
+  // SQLite's date() and its like take no arguments to mean now.
+  constexpr std::array kSigns = {"now", "today", "tomorrow", "yesterday", "current_", "localtime", "()"};
+  std::string text = lower_case(text_);
+  for (const Variable& parameter : parameters_) text += " " + lower_case(parameter.text);
+  return filtered_ &&
+         std::ranges::any_of(kSigns, [&](const char* sign) { return text.find(sign) != std::string::npos; });
+}
+
 std::string Query::narrowed(std::string_view condition) const {
   return fmt::format("{} {} {}", text_, filtered_ ? "AND" : "WHERE", condition);
 }
@@ -157,13 +167,6 @@ const Query::Word* Query::word_quoted_in(std::string_view message) const {
     best_size = size;
   }
   return best;
-}
-
-std::string projected(std::string_view statement, size_t columns, const std::vector<std::string>& expressions) {
-  std::vector<std::string> names;
-  names.reserve(columns);
-  for (size_t index = 0; index < columns; ++index) names.push_back(fmt::format("c{}", index));
-  return fmt::format("SELECT {} FROM ({}) selected({})", joined(expressions, ", "), statement, joined(names, ", "));
 }
 
 }  // namespace outfeed

@@ -39,7 +39,8 @@ class Query {
 
   // The table, when the query reads one with no order or limit. Such a query can be cut into ranges.
   const std::optional<std::string>& scanned_table() const { return scanned_table_; }
-  bool is_filtered() const { return filtered_; }
+  // It names the present in some way, so two runs of it may differ even on one snapshot.
+  bool may_read_clock() const;
   // The statement for those rows of scanned_table() that also meet `condition`.
   std::string narrowed(std::string_view condition) const;
 
@@ -65,9 +66,5 @@ class Query {
   bool filtered_ = false;
   std::vector<Word> words_;
 };
-
-// The statement that computes `expressions` from the `columns` columns of `statement`, which they call c0, c1 and so
-// on. It keeps the order of the rows on PostgreSQL.
-std::string projected(std::string_view statement, size_t columns, const std::vector<std::string>& expressions);
 
 }  // namespace outfeed

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text.h"
 #include "read/db/server_error.h"
 #include "read/record_limits.h"
 
@@ -78,6 +79,21 @@ bool RowSource::cut(Chunk& chunk) {
   chunk.batch.first_line = rows_cut_ + 1;
   rows_cut_ += rows.rows;
   return rows.rows > 0;
+}
+
+size_t RowSource::connections_for(size_t ranges) const {
+  // More would wait for the one thread that puts their rows in order.
+  constexpr size_t kMostConnections = 8;
+  return std::min({static_cast<size_t>(context_.threads), kMostConnections, ranges});
+}
+
+void RowSource::trace_connections(size_t count) const {
+  context_.reporter.trace("reading " + query_.name() + " on " + counted(count, "connection"));
+}
+
+std::optional<double> RowSource::progress() const {
+  const double fraction = progress_;
+  return fraction < 0 ? std::nullopt : std::optional(fraction);
 }
 
 void RowSource::refuse_long_row(const RowChunk& chunk) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ class RowSource : public Source {
   void use_columns(const std::vector<bool>& used) final;
   std::unique_ptr<Chunk> make_chunk() const override { return std::make_unique<RowChunk>(); }
   bool cut(Chunk& chunk) final;
+  std::optional<double> progress() const final;
 
  protected:
   RowSource(Query query, std::vector<Column> columns, const ReadContext& context);
@@ -48,6 +50,12 @@ class RowSource : public Source {
     return ++chunk.rows < most_rows_ && chunk.bytes.size() < context_.chunk_bytes;
   }
 
+  // How many connections to read `ranges` ranges on.
+  size_t connections_for(size_t ranges) const;
+  // Whether more than one connection could be of use.
+  bool wants_ranges() const { return query_.scanned_table() && context_.threads > 1 && !context_.sampling; }
+  void trace_connections(size_t count) const;
+  void set_progress(double fraction) { progress_ = fraction; }
   const Query& query() const { return query_; }
   const ReadContext& context() const { return context_; }
   absl::TimeZone zone() const { return context_.variables.clock().data_zone; }
@@ -66,6 +74,8 @@ class RowSource : public Source {
   bool ended_ = false;
   uint64_t rows_cut_ = 0;
   uint64_t most_rows_ = 0;
+  // Negative while it is unknown.
+  std::atomic<double> progress_ = -1;
 };
 
 }  // namespace outfeed

@@ -8,7 +8,7 @@
 #include "read/db/fetched_source.h"
 #include "read/db/server_error.h"
 #include "read/db/sql_database.h"
-#include "read/db/sqlite_connection.h"
+#include "read/db/sqlite_ranges.h"
 #include "value/reading.h"
 
 namespace outfeed {
@@ -61,34 +61,62 @@ std::vector<Column> sqlite_columns(const SqliteStatement& statement) {
   return columns;
 }
 
-class SqliteSource final : public FetchedSource {
+class SqliteCursor final : public RowCursor {
  public:
-  SqliteSource(SqliteStatement statement, const Query& query, const ReadContext& context)
-      : FetchedSource(query, sqlite_columns(statement), context), statement_(std::move(statement)) {}
-
- private:
-  void start() override {}
+  SqliteCursor(SqliteConnection& connection, const std::string& sql, const std::vector<Variable>& parameters,
+               const std::vector<size_t>& columns)
+      : statement_(connection, sql, parameters), columns_(columns) {}
 
   bool fetch_row(FetchedChunk& chunk) override {
     if (!statement_.step()) return false;
-    for (const size_t column : used_columns()) {
+    for (const size_t column : columns_) {
       sqlite3_value* value = sqlite3_column_value(statement_.get(), static_cast<int>(column));
+      // The size is only right once the value has been asked for.
+      const auto bytes = [&](const void* data) {
+        return std::string_view(static_cast<const char*>(data), sqlite3_value_bytes(value));
+      };
       switch (sqlite3_value_type(value)) {
         case SQLITE_INTEGER: chunk.add_integer(sqlite3_value_int64(value)); break;
         case SQLITE_FLOAT: chunk.add_real(sqlite3_value_double(value)); break;
-        case SQLITE_TEXT: chunk.add_bytes(bytes_of(sqlite3_value_text(value), value)); break;
-        case SQLITE_BLOB: chunk.add_bytes(bytes_of(sqlite3_value_blob(value), value), Type::binary); break;
+        case SQLITE_TEXT: chunk.add_bytes(bytes(sqlite3_value_text(value))); break;
+        case SQLITE_BLOB: chunk.add_bytes(bytes(sqlite3_value_blob(value)), Type::binary); break;
         default: chunk.add_null();
       }
     }
     return true;
   }
 
-  // The size is only right once the value has been asked for.
-  static std::string_view bytes_of(const void* data, sqlite3_value* value) {
-    return {static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(value))};
+ private:
+  SqliteStatement statement_;
+  const std::vector<size_t>& columns_;
+};
+
+class SqliteSource final : public FetchedSource {
+ public:
+  SqliteSource(SqliteSnapshot& snapshot, SqliteStatement statement, const Query& query, const ReadContext& context)
+      : FetchedSource(query, sqlite_columns(statement), context),
+        snapshot_(snapshot),
+        statement_(std::move(statement)) {}
+
+ private:
+  ReadPlan plan() override {
+    const RowidRanges ranges = wants_ranges()
+                                   ? plan_rowid_ranges(snapshot_.leader(), statement_, query(), context().chunk_bytes)
+                                   : RowidRanges();
+    ReadPlan reading = {.ranges = ranges.count};
+    for (const auto& follower : snapshot_.followers(ranges.count < 2 ? 0 : connections_for(ranges.count))) {
+      reading.connections.emplace_back([follower, ranges, &query = query(), &columns = used_columns()](size_t range) {
+        return std::make_unique<SqliteCursor>(*follower, query.narrowed(ranges.condition(range)), query.parameters(),
+                                              columns);
+      });
+    }
+    if (!reading.connections.empty()) return reading;
+    return {{[this](size_t) {
+      return std::make_unique<SqliteCursor>(snapshot_.leader(), query().text(), query().parameters(), used_columns());
+    }}};
   }
 
+  SqliteSnapshot& snapshot_;
   SqliteStatement statement_;
 };
 
@@ -107,7 +135,7 @@ const SqlToken* compared_token(const VariableUse& use) {
 
 class SqliteDatabase final : public SqlDatabase {
  public:
-  explicit SqliteDatabase(const std::string& path) : tidier_(path), connection_(path) {}
+  explicit SqliteDatabase(const std::string& path) : snapshot_(path) {}
 
  private:
   const SqlDialect& dialect() const override {
@@ -116,16 +144,16 @@ class SqliteDatabase final : public SqlDatabase {
   }
 
   std::unique_ptr<Source> open(const Query& query, const ReadContext& context) override {
-    SqliteStatement statement(connection_, query.text(), query.parameters());
+    SqliteStatement statement(snapshot_.leader(), query.text(), query.parameters());
     if (sqlite3_stmt_readonly(statement.get()) == 0) {
       throw ServerError("a source is read-only, and this statement writes", ServerError::Cause::bad_sql);
     }
-    return std::make_unique<SqliteSource>(std::move(statement), query, context);
+    return std::make_unique<SqliteSource>(snapshot_, std::move(statement), query, context);
   }
 
   std::vector<TableName> list_tables() override {
     std::vector<TableName> tables;
-    for (std::string& name : connection_.values_of(
+    for (std::string& name : snapshot_.leader().values_of(
              "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'")) {
       tables.push_back({"main", std::move(name)});
     }
@@ -157,11 +185,11 @@ class SqliteDatabase final : public SqlDatabase {
         SELECT 1 FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns
         WHERE tables.type = 'table' AND tables.rootpage > 0 AND columns.name = ? COLLATE NOCASE
           AND (columns.type LIKE '%char%' OR columns.type LIKE '%text%' OR columns.type LIKE '%clob%'))";
-    return failing_as("cannot list the columns", [&] { return !connection_.values_of(sql, {{token.name()}}).empty(); });
+    return failing_as("cannot list the columns",
+                      [&] { return !snapshot_.leader().values_of(sql, {{token.name()}}).empty(); });
   }
 
-  WalTidier tidier_;
-  SqliteConnection connection_;
+  SqliteSnapshot snapshot_;
 };
 
 }  // namespace

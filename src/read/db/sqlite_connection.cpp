@@ -42,18 +42,28 @@ SqliteConnection::SqliteConnection(const std::string& path) : handle_(nullptr, s
       opened, kStepsBetweenLooks, [](void*) { return static_cast<int>(interrupt_requested()); }, nullptr);
   sqlite3_busy_handler(opened, wait_for_sqlite_lock, nullptr);
   use_exact_sums(opened);
+}
+
+void SqliteConnection::begin() {
   values_of("BEGIN");
   // The first read takes the snapshot.
   values_of("SELECT 1 FROM sqlite_master LIMIT 1");
 }
 
-std::vector<std::string> SqliteConnection::values_of(const std::string& sql, const std::vector<Variable>& parameters) {
+std::vector<std::string> SqliteConnection::values_of(const std::string& sql, const std::vector<Variable>& parameters,
+                                                     int column) {
   std::vector<std::string> values;
   for (SqliteStatement statement(*this, sql, parameters); statement.step();) {
-    const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), 0));
+    const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), column));
     values.emplace_back(text == nullptr ? "" : text);
   }
   return values;
+}
+
+bool SqliteConnection::has_moved() const {
+  int moved = 1;
+  sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
 }
 
 void SqliteConnection::fail() const {
@@ -98,6 +108,23 @@ WalTidier::~WalTidier() {
 bool WalTidier::has_log() const {
   std::error_code unknown;
   return std::filesystem::exists(path_ + "-wal", unknown);
+}
+
+SqliteSnapshot::SqliteSnapshot(const std::string& path)
+    : path_(path),
+      tidier_(path),
+      witness_(path),
+      first_version_(witness_.values_of("PRAGMA data_version")),
+      leader_(path) {
+  leader_.begin();
+}
+
+std::vector<std::shared_ptr<SqliteConnection>> SqliteSnapshot::followers(size_t count) {
+  std::vector<std::shared_ptr<SqliteConnection>> connections;
+  if (count == 0 || witness_.has_moved()) return connections;
+  while (connections.size() < count) connections.emplace_back(std::make_shared<SqliteConnection>(path_))->begin();
+  if (witness_.has_moved() || witness_.values_of("PRAGMA data_version") != first_version_) connections.clear();
+  return connections;
 }
 
 }  // namespace outfeed

@@ -11,14 +11,19 @@ struct sqlite3_stmt;
 
 namespace outfeed {
 
-// A read-only connection, inside one read transaction for all of its life. One thread uses it at a time. Its waits and
+// A read-only connection. One thread uses it at a time. Its waits and
 // statements stop at Ctrl-C, and its failures are ServerErrors.
 class SqliteConnection {
  public:
   explicit SqliteConnection(const std::string& path);
 
-  // The first value of each row, as text.
-  std::vector<std::string> values_of(const std::string& sql, const std::vector<Variable>& parameters = {});
+  // From now on it sees the database as it is now.
+  void begin();
+  // One column of each row, as text.
+  std::vector<std::string> values_of(const std::string& sql, const std::vector<Variable>& parameters = {},
+                                     int column = 0);
+  // The path no longer leads to the file that was opened.
+  bool has_moved() const;
 
  private:
   friend class SqliteStatement;
@@ -54,6 +59,24 @@ class WalTidier {
 
   const std::string path_;
   const bool had_log_;
+};
+
+// One state of a database, and the connections that see it.
+class SqliteSnapshot {
+ public:
+  explicit SqliteSnapshot(const std::string& path);
+
+  SqliteConnection& leader() { return leader_; }
+  // `count` new connections, or none if anything was committed since the leader began.
+  std::vector<std::shared_ptr<SqliteConnection>> followers(size_t count);
+
+ private:
+  const std::string path_;
+  WalTidier tidier_;
+  // Holds no transaction, so its data_version changes with each commit.
+  SqliteConnection witness_;
+  const std::vector<std::string> first_version_;
+  SqliteConnection leader_;
 };
 
 }  // namespace outfeed

@@ -1,0 +1,167 @@
+#include "read/db/odbc_postgres.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "base/text.h"
+#include "read/db/fetched_source.h"
+#include "read/db/postgres_sql.h"
+#include "read/db/server_error.h"
+
+namespace outfeed {
+namespace {
+
+// The column that psqlODBC's description stands for.
+Column true_postgres_column(const OdbcField& field) {
+  const Column& column = field.column;
+  if (field.type_name == "bool") return declared_column(column.name, Type::boolean);
+  if (field.type_name == "timestamptz") return declared_column(column.name, Type::timestamptz);
+  // The driver makes up numeric(28,6) for a numeric that has no precision.
+  if (field.type_name == "money" || (column.scale == 6 && column.width == 30)) {
+    return declared_column(column.name, Type::decimal);
+  }
+  return column;
+}
+
+std::string printable_postgres_value(size_t index, Type type) {
+  if (type == Type::binary) return fmt::format("encode(c{}, 'hex')", index);
+  return fmt::format("c{}{}", index, type == Type::boolean ? "::int" : type == Type::decimal ? "::numeric" : "");
+}
+
+// Rows that the server prints as records: (1,,"say ""hi""").
+class RecordCursor final : public RowCursor {
+ public:
+  RecordCursor(OdbcConnection& connection, const std::string& sql, const std::vector<Variable>& parameters,
+               std::vector<Type> types)
+      : records_(connection, sql, parameters, {OdbcField()}, {0}), types_(std::move(types)) {}
+
+  bool fetch_row(FetchedChunk& chunk) override {
+    record_.bytes.clear();
+    record_.values.clear();
+    if (!records_.fetch_row(record_)) return false;
+    next_ = record_.bytes.data() + 1;
+    last_ = record_.bytes.end() - 2;
+    for (const Type type : types_) {
+      if (next_ > last_) throw ServerError("the driver sent only part of a row");
+      add_field(type, chunk);
+      ++next_;
+    }
+    return true;
+  }
+
+ private:
+  // NULL is nothing at all. Inside quotes, a quote and a backslash are doubled.
+  void add_field(Type type, FetchedChunk& chunk) {
+    const char* from = next_;
+    const char* const last = last_;
+    if (from == last || *from == ',') return chunk.add_null();
+    char* const start = chunk.bytes.room(last - from + 1);
+    char* to = start;
+    if (*from != '"') {
+      while (from < last && *from != ',') *to++ = *from++;
+    } else {
+      for (++from; from < last && (*from != '"' || from[1] == '"'); ++from) {
+        if (*from == '"' || *from == '\\') ++from;
+        *to++ = *from;
+      }
+      ++from;
+    }
+    next_ = from;
+    if (type != Type::binary) return chunk.end_bytes(to);
+    auto* byte = reinterpret_cast<unsigned char*>(start);
+    for (const char* digits = start; digits + 1 < to; digits += 2) std::from_chars(digits, digits + 2, *byte++, 16);
+    chunk.end_bytes(reinterpret_cast<char*>(byte), Type::binary);
+  }
+
+  OdbcCursor records_;
+  const std::vector<Type> types_;
+  FetchedChunk record_;
+  const char* next_ = nullptr;
+  // The closing parenthesis.
+  const char* last_ = nullptr;
+};
+
+class OdbcPostgresSource final : public FetchedSource {
+ public:
+  OdbcPostgresSource(const OdbcPostgres& server, const Query& query, std::vector<Column> columns,
+                     const ReadContext& context)
+      : FetchedSource(query, std::move(columns), context), server_(server) {}
+
+ private:
+  ReadPlan plan() override {
+    OdbcConnection& leader = *server_.leader();
+    const std::string settings = postgres_settings(query(), context());
+    leader.run(settings);
+    ReadPlan reading;
+    // EXPLAIN takes no parameters.
+    if (wants_ranges() && query().parameters().empty()) {
+      const PageRanges ranges =
+          plan_page_ranges(query(), context().chunk_bytes, [&](const std::string& sql) { return leader.run(sql); });
+      reading.ranges = ranges.count;
+      for (const auto& follower :
+           server_.followers(connections_for(ranges.count), settings + ";" + postgres_lock_attempt(query()))) {
+        reading.connections.push_back(opener(follower, ranges));
+      }
+    }
+    return reading.connections.empty() ? ReadPlan{{opener(server_.leader(), {})}} : reading;
+  }
+
+  ReadPlan::Opener opener(const std::shared_ptr<OdbcConnection>& connection, PageRanges ranges) const {
+    std::vector<Type> types;
+    std::vector<std::string> values;
+    for (const size_t column : used_columns()) {
+      types.push_back(schema()[column].type);
+      values.push_back(printable_postgres_value(column, types.back()));
+    }
+    const std::string record = fmt::format("ROW({})::text", joined(values, ", "));
+    return [=, &query = query(), width = schema().size()](size_t range) {
+      const std::string rows = ranges.count == 0 ? query.text() : query.narrowed(ranges.condition(range));
+      return std::make_unique<RecordCursor>(*connection, projected(rows, width, {record}), query.parameters(), types);
+    };
+  }
+
+  const OdbcPostgres& server_;
+};
+
+}  // namespace
+
+// Under Protocol=7.4-2 a failed statement does not end the transaction, and with UnknownSizes=1 no width is made up.
+OdbcPostgres::OdbcPostgres(OdbcLogin login) : login_(std::move(login)) {
+  login_.settings += fmt::format(
+      "{}UseDeclareFetch=1;Fetch={};Protocol=7.4-2;UnknownSizes=1;LFConversion=0;KeepaliveTime={};KeepaliveInterval={}",
+      login_.settings.ends_with(';') ? "" : ";", kOdbcBlockRows, kKeepAliveIdleSeconds, kKeepAliveIntervalSeconds);
+  leader_ = std::make_shared<OdbcConnection>(login_);
+  // The driver puts all but a transaction's first call in a savepoint, where no snapshot can be exported.
+  try {
+    snapshot_ = leader_->run(postgres_opening({}) + "; SELECT pg_export_snapshot()").at(0);
+  } catch (const ServerError&) {
+    leader_ = std::make_shared<OdbcConnection>(login_);
+    leader_->run(postgres_opening({}));
+  }
+}
+
+std::unique_ptr<Source> OdbcPostgres::open(const Query& query, const std::vector<OdbcField>& fields,
+                                           const ReadContext& context) {
+  std::vector<Column> columns(fields.size());
+  std::ranges::transform(fields, columns.begin(), true_postgres_column);
+  return std::make_unique<OdbcPostgresSource>(*this, query, std::move(columns), context);
+}
+
+std::vector<std::shared_ptr<OdbcConnection>> OdbcPostgres::followers(size_t count,
+                                                                     const std::string& preparation) const {
+  std::vector<std::shared_ptr<OdbcConnection>> ready;
+  try {
+    while (!snapshot_.empty() && ready.size() < count) {
+      auto follower = std::make_shared<OdbcConnection>(login_);
+      follower->run(postgres_opening(snapshot_) + ";" + preparation);
+      ready.push_back(std::move(follower));
+    }
+  } catch (const ServerError&) {
+    // One of them would be no quicker than the leader.
+    if (ready.size() == 1) ready.clear();
+  }
+  return ready;
+}
+
+}  // namespace outfeed

@@ -1,0 +1,81 @@
+#include "read/db/postgres_sql.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace outfeed {
+namespace {
+
+// Each connection has its own idea of now, and any function may ask for it.
+bool calls_function(std::string_view planned_filter) {
+  const auto is_call = [](char before, char after) { return after == '(' && before != '(' && before != ' '; };
+  return std::ranges::adjacent_find(planned_filter, is_call) != planned_filter.end() ||
+         planned_filter.find("CURRENT_") != std::string_view::npos;
+}
+
+}  // namespace
+
+std::string postgres_opening(const std::string& snapshot) {
+  std::string sql = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;";
+  if (!snapshot.empty()) sql += fmt::format("SET TRANSACTION SNAPSHOT {};", sql_quoted(snapshot, '\''));
+  for (const char* setting :
+       {"statement_timeout = 0", "idle_in_transaction_session_timeout = 0", "DateStyle = ISO",
+        "IntervalStyle = postgres", "extra_float_digits = 3", "bytea_output = hex", "standard_conforming_strings = on",
+        "synchronize_seqscans = off", "cursor_tuple_fraction = 1"}) {
+    sql += fmt::format("SET LOCAL {};", setting);
+  }
+  // Older servers refuse to set what they do not have.
+  return sql +
+         "SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('server_version_num')::int >= "
+         "170000";
+}
+
+// What a query's dates and times mean does not depend on the server's own zone. The server's parallel plans mix up the
+// rows of a table.
+std::string postgres_settings(const Query& query, const ReadContext& context) {
+  return fmt::format("SET LOCAL TimeZone = {}; SET LOCAL max_parallel_workers_per_gather = {}",
+                     sql_quoted(context.variables.clock().data_zone.name(), '\''),
+                     query.scanned_table() ? "0" : "DEFAULT");
+}
+
+std::string postgres_lock_attempt(const Query& query) {
+  return fmt::format("SET LOCAL lock_timeout = '200ms'; SELECT 1 FROM {} LIMIT 0", *query.scanned_table());
+}
+
+std::string projected(std::string_view statement, size_t columns, const std::vector<std::string>& expressions) {
+  std::vector<std::string> names;
+  names.reserve(columns);
+  for (size_t index = 0; index < columns; ++index) names.push_back(fmt::format("c{}", index));
+  return fmt::format("SELECT {} FROM ({}) selected({})", joined(expressions, ", "), statement, joined(names, ", "));
+}
+
+std::string PageRanges::condition(size_t range) const {
+  std::string pages = fmt::format("ctid >= '({},0)'", range * pages_in_each);
+  if (range + 1 < count) pages += fmt::format(" AND ctid < '({},0)'", (range + 1) * pages_in_each);
+  return pages;
+}
+
+// Partitions, child tables, indexes and subqueries all show in the plan. Ranges of pages came with version 14.
+PageRanges plan_page_ranges(const Query& query, size_t chunk_bytes,
+                            const std::function<std::vector<std::string>(const std::string&)>& ask) {
+  constexpr size_t kPageBytes = 8192;
+  constexpr size_t kChunksInRange = 16;
+  const std::vector<std::string> pages = ask(fmt::format(R"(
+      SELECT pg_relation_size(c.oid) / current_setting('block_size')::bigint
+      FROM pg_class c JOIN pg_am a ON a.oid = c.relam
+      WHERE c.oid = {}::regclass AND a.amname = 'heap' AND NOT c.relhassubclass AND has_table_privilege(c.oid, 'SELECT')
+        AND current_setting('enable_tidscan')::boolean AND current_setting('server_version_num')::int >= 140000)",
+                                                         sql_quoted(*query.scanned_table(), '\'')));
+  const size_t pages_in_each = std::max<size_t>(kChunksInRange * chunk_bytes / kPageBytes, 1);
+  const size_t count = pages.empty() ? 0 : std::stoull(pages[0]) / pages_in_each;
+  if (count < 2) return {};
+  const std::vector<std::string> plan = ask("EXPLAIN (COSTS OFF) " + query.text());
+  if (plan.size() > 2 || !plan.at(0).starts_with("Seq Scan on ")) return {};
+  if (plan.size() == 2 && (query.may_read_clock() || calls_function(plan[1]))) return {};
+  return {count, pages_in_each};
+}
+
+}  // namespace outfeed

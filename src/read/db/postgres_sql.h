@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "read/db/query.h"
+
+// What is said to a PostgreSQL server, through libpq and through ODBC alike. Settings last only for the transaction,
+// so a pooler's next client does not get them.
+
+namespace outfeed {
+
+// The first statements of a transaction. They make it read-only, join `snapshot` unless that is empty, fix how values
+// are printed and lift the time limits.
+std::string postgres_opening(const std::string& snapshot);
+// The settings under which `query` is read.
+std::string postgres_settings(const Query& query, const ReadContext& context);
+// Takes the locks that reading the query's table needs, or fails soon. A second connection that queued behind an ALTER
+// TABLE, which itself waits for the first connection, would wait for ever.
+std::string postgres_lock_attempt(const Query& query);
+
+// The statement that computes `expressions` from the `columns` columns of `statement`, which they call c0, c1 and so
+// on. The rows keep their order.
+std::string projected(std::string_view statement, size_t columns, const std::vector<std::string>& expressions);
+
+struct PageRanges {
+  size_t count = 0;
+  size_t pages_in_each = 0;
+
+  std::string condition(size_t range) const;
+};
+
+// For a query with a scanned_table(). There are no ranges unless they give what the query gives, in the same order and
+// for no more work. `ask` runs a statement and returns its first column.
+PageRanges plan_page_ranges(const Query& query, size_t chunk_bytes,
+                            const std::function<std::vector<std::string>(const std::string&)>& ask);
+
+}  // namespace outfeed
