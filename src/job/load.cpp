@@ -23,7 +23,7 @@ namespace {
 std::optional<Setting> take_early(Setting& document, std::string_view key, const Variables& variables,
                                   Problems& problems) {
   if (!document.find(key)) return std::nullopt;
-  Setting member = std::move(*document.find(key));
+  Setting member = *document.find(key);
   document.erase(key);
   validate(member, *find_option(Section::job, key), variables, problems);
   if (member.fault) problems.add(*member.fault);
