@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.outputs import Agreement, Row
@@ -54,7 +54,9 @@ def finished(command: Command, writes_to_stdout: bool, parent: Path) -> Iterator
 
 
 def check(race: Race, parent: Path) -> None:
-    prints = {"the expected rows": race.agreement.fingerprint([race.expected()])} if race.expected else {}
+    prints = {}
+    if race.expected:
+        prints["the expected rows"] = replace(race.agreement, split=None).fingerprint([race.expected()])
     for contender in [race.outfeed, *race.peers]:
         with finished(contender.command, contender.writes_to_stdout, parent) as (_, _, files):
             try:
