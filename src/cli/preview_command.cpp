@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/common.h"
 #include "cli/console.h"
+#include "value/number_field.h"
 
 namespace outfeed {
 namespace {
@@ -34,6 +35,18 @@ std::string positions_table(const std::vector<FieldPosition>& fields) {
   return table;
 }
 
+std::string record_table(const std::string& source, const std::vector<InputField>& fields) {
+  size_t name_width = std::string_view("field").size();
+  for (const InputField& field : fields) name_width = std::max(name_width, count_characters(field.name));
+  std::string table =
+      fmt::format("\nthe first row of source {}\noffset  bytes  {:<{}}  hex\n", source, "field", name_width);
+  for (const InputField& field : fields) {
+    table += fmt::format("{:>6}  {:>5}  {:<{}}  {}\n", field.offset, field.bytes.size(), field.name, name_width,
+                         spaced_hex(field.bytes));
+  }
+  return table;
+}
+
 std::string preview_text(const Preview& preview) {
   std::string text;
   for (const PreviewFile& file : preview.files) {
@@ -43,6 +56,7 @@ std::string preview_text(const Preview& preview) {
     if (!text.ends_with('\n')) text += '\n';
     if (!file.fields.empty()) text += positions_table(file.fields);
   }
+  for (const auto& [source, fields] : preview.first_records) text += record_table(source, fields);
   return text;
 }
 

@@ -168,6 +168,7 @@ Preview preview_job(const Job& job, const RunOptions& options, size_t rows, RunO
     ExportRun exported(*spec, run);
     exported.run(memory);
     preview.whole = preview.whole && exported.is_whole();
+    if (!exported.first_record().empty()) preview.first_records[spec->source] = exported.first_record();
     for (const auto& [output, files] : exported.staged()) {
       for (const OutputFile& file : files) {
         preview.files.push_back({.export_name = spec->name,

@@ -7,6 +7,7 @@
 
 #include "base/reporter.h"
 #include "job/job.h"
+#include "read/source.h"
 #include "write/format.h"
 
 // What the command line and the designer ask of the engine. Errors are thrown with keys in their TOML spelling.
@@ -78,6 +79,8 @@ struct PreviewFile {
 
 struct Preview {
   std::vector<PreviewFile> files;
+  // By the name of each fixed-width or EBCDIC source, the fields of its first row.
+  std::map<std::string, std::vector<InputField>> first_records;
   // False when the source has rows that were not looked at, so that totals and file names may be incomplete.
   bool whole = true;
 };

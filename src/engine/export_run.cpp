@@ -203,6 +203,9 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
     break;
   }
   report_faults(batch, sifted);
+  if (run_.purpose == Purpose::preview && first_record_.empty() && !batch.records.empty()) {
+    first_record_ = source_->fields_of(batch.records[0].bytes());
+  }
   counts_.read += sifted.rows + batch.skipped;
   counts_.filtered += sifted.filtered + batch.skipped;
   counts_.truncated += sifted.workspace.truncated;

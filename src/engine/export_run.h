@@ -27,6 +27,8 @@ class ExportRun {
   std::vector<StagedOutput> staged() const;
   // False for a preview that left rows out.
   bool is_whole() const { return whole_; }
+  // For a preview of a fixed-width or EBCDIC source: the fields of its first row.
+  const std::vector<InputField>& first_record() const { return first_record_; }
 
  private:
   // One output while it runs.
@@ -63,6 +65,7 @@ class ExportRun {
   RowCounts counts_;
   uint64_t warnings_ = 0;
   bool whole_ = true;
+  std::vector<InputField> first_record_;
 };
 
 }  // namespace outfeed

@@ -91,11 +91,14 @@ class FileSeries : public Source {
     return envelope_;
   }
 
+  std::vector<InputField> fields_of(std::string_view raw) const override { return first_->source->fields_of(raw); }
+
   bool cut(Chunk& any_chunk) override {
     auto& chunk = static_cast<SeriesChunk&>(any_chunk);
     if (!current_) {
       if (next_ == paths_.size()) return false;
       current_ = open_next();
+      if (!first_) first_ = current_;
     }
     if (chunk.file != current_) {
       chunk.wrap(current_->source->make_chunk());
@@ -224,6 +227,7 @@ class FileSeries : public Source {
   std::vector<bool> used_;
 
   // For cut().
+  std::shared_ptr<SeriesFile> first_;
   std::shared_ptr<SeriesFile> current_;
   size_t next_ = 0;
   std::atomic<double> progress_ = 0;

@@ -62,6 +62,7 @@ class RefinedSource : public Source {
 
   const Schema& schema() const override { return schema_; }
   std::optional<Envelope> envelope() const override { return source_->envelope(); }
+  std::vector<InputField> fields_of(std::string_view raw) const override { return source_->fields_of(raw); }
   std::optional<double> progress() const override { return source_->progress(); }
 
   void use_columns(const std::vector<bool>& wanted) override {

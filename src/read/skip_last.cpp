@@ -52,6 +52,7 @@ class FooterlessSource : public Source {
 
   const Schema& schema() const override { return source_->schema(); }
   std::optional<Envelope> envelope() const override { return source_->envelope(); }
+  std::vector<InputField> fields_of(std::string_view raw) const override { return source_->fields_of(raw); }
   void use_columns(const std::vector<bool>& used) override { source_->use_columns(used); }
   std::unique_ptr<Chunk> make_chunk() const override { return std::make_unique<WrappingChunk>(); }
   void decode(Chunk& /*chunk*/) override {}

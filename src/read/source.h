@@ -62,6 +62,7 @@ class Source {
   // Nothing, unless records have bytes of their own that can be copied.
   virtual std::optional<Envelope> envelope() const { return std::nullopt; }
   // For a preview: the fields that were read from a RawRecord's bytes. None unless they are found by position.
+  // Called from any thread, once a chunk has been cut.
   virtual std::vector<InputField> fields_of(std::string_view /*raw*/) const { return {}; }
   // Optional, before the first cut(): which columns will be looked at. The others need not be converted, but a
   // record is good or bad all the same.

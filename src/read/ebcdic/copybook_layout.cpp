@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "read/fixed/column_layout.h"
-#include "value/number_field.h"
 
 namespace outfeed {
 
@@ -222,7 +221,5 @@ void CopybookLayout::read(RecordReading& reading) const {
        walk.has_shrunk() ? "check the copybook, or set `occurs` to \"full\" if tables always take their full size"
                          : "check the copybook and `rdw`, or set `record_length` to pass over the rest"});
 }
-
-std::string CopybookLayout::raw_text(RecordReading& reading) const { return spaced_hex(reading.record); }
 
 }  // namespace outfeed

@@ -23,7 +23,6 @@ class CopybookLayout : public RecordLayout {
   const Schema& schema() const override { return plan_.schema; }
   void use_columns(const std::vector<bool>& used) override;
   void read(RecordReading& reading) const override;
-  std::string raw_text(RecordReading& reading) const override;
 
  private:
   class Walk;

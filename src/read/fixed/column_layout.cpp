@@ -7,7 +7,6 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "read/fixed/stored_bytes.h"
-#include "value/number_field.h"
 #include "value/utf8.h"
 
 namespace outfeed {
@@ -108,7 +107,7 @@ void ColumnLayout::read(RecordReading& reading) const {
   Cell* cell = reading.cells;
   for (const Field& field : fields_) {
     const std::string_view bytes = part_of(line.bytes, field.start, field.width, line.by_characters);
-    if (!counts_characters_) reading.note(field.reader.column().name, bytes);
+    if (!line.by_characters) reading.note(field.reader.column().name, bytes);
     try {
       *cell = read_field(field, bytes, line, reading);
     } catch (BadValue& bad) {
@@ -197,15 +196,6 @@ void ColumnLayout::fail(std::string_view bytes, BadValue bad, RecordReading& rea
   if (kind_ == Kind::mainframe || has_stored_numbers()) return reading.fail_at(bytes, std::move(bad));
   if (!bad.value && bad.problem.starts_with("is ")) bad.value = bytes;
   reading.fail(std::move(bad));
-}
-
-std::string ColumnLayout::raw_text(RecordReading& reading) const {
-  try {
-    if (kind_ == Kind::text && !has_stored_numbers()) return std::string(reading.decode(reading.record, encoding_));
-  } catch (const BadValue&) {
-    return spaced_hex(reading.record);
-  }
-  return spaced_hex(reading.record);
 }
 
 size_t record_length_of(const SourceOptions& options, size_t least) {

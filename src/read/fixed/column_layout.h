@@ -29,7 +29,6 @@ class ColumnLayout : public RecordLayout {
 
   const Schema& schema() const override { return schema_; }
   void read(RecordReading& reading) const override;
-  std::string raw_text(RecordReading& reading) const override;
 
  private:
   struct Field {

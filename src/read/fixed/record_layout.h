@@ -58,8 +58,6 @@ class RecordLayout {
   virtual void use_columns(const std::vector<bool>& /*used*/) {}
   // Fills the cells, and sets the fault rather than throwing.
   virtual void read(RecordReading& reading) const = 0;
-  // The record as a rejects file shows it.
-  virtual std::string raw_text(RecordReading& reading) const = 0;
 };
 
 // Whether a numeric field was never given a value: it is all spaces, low values or high values.

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "read/record_limits.h"
 
 namespace outfeed {
 namespace {
@@ -18,10 +19,7 @@ struct FramedChunk : Chunk {
 class RecordSource : public Source {
  public:
   RecordSource(RecordFile file, const ReadContext& context)
-      : file_(std::move(file)),
-        chunk_bytes_(context.chunk_bytes),
-        // Short records under a wide layout make far more cells than they have bytes.
-        most_records_(std::max<size_t>(1, chunk_bytes_ / 4 / schema().size())) {
+      : file_(std::move(file)), chunk_bytes_(context.chunk_bytes), most_records_(most_rows_in_batch(schema().size())) {
     FramedChunk skipped;
     while (next_number_ <= file_.skip_rows &&
            take(skipped, std::min<uint64_t>(most_records_, file_.skip_rows - next_number_ + 1))) {
@@ -56,7 +54,7 @@ class RecordSource : public Source {
       std::fill_n(reading.cells, width, Cell());
       file_.layout->read(reading);
       if (reading.fault) [[unlikely]] {
-        batch.bad_rows.push_back({line, *std::exchange(reading.fault, std::nullopt), file_.layout->raw_text(reading),
+        batch.bad_rows.push_back({line, *std::exchange(reading.fault, std::nullopt), std::string(frame.raw),
                                   std::vector<Cell>(reading.cells, reading.cells + width)});
         batch.cells.set_end(reading.cells);
       } else {
@@ -86,7 +84,7 @@ class RecordSource : public Source {
       used = find_frames(chunk.frames, most);
       if (used > 0) break;
       if (input.is_last()) return finish_file();
-      if (input.window().size() >= kMaxRecordBytes + kMostFraming) throw too_long();
+      if (input.window().size() >= kMaxRecordBytes + kMostFraming) throw record_too_long(next_place());
     }
     chunk.file_offset = input.offset();
     input.advance(used, chunk.bytes);
@@ -104,7 +102,7 @@ class RecordSource : public Source {
       while (used < window.size() && frames.size() < most) {
         const std::optional<Frame> frame = file_.framer->next(window.substr(used), file_.input.is_last());
         if (!frame) break;
-        if (frame->body.size() > kMaxRecordBytes) throw too_long();
+        if (frame->body.size() > kMaxRecordBytes) throw record_too_long(next_place());
         frames.push_back(*frame);
         used = frame->raw.data() + frame->raw.size() - window.data();
       }
@@ -137,12 +135,6 @@ class RecordSource : public Source {
                            fmt::format("{} at offset {} (hex {}) {}", subject, file_.input.offset(),
                                        hex_sample(file_.input.window()), problem),
                            fix);
-  }
-
-  Error too_long() const {
-    return Error::bad_data(next_place(),
-                           fmt::format("the record is longer than the limit of {} MiB", kMaxRecordBytes >> 20),
-                           "check `format` and `encoding`, and set `record_length` if records have no line ends");
   }
 
   // What a descriptor or a line end can add to a record.
