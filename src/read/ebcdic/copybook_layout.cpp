@@ -46,7 +46,7 @@ class CopybookLayout::Walk {
       try {
         reading_.cells[field.column] = layout_.decoder_.decode(field, bytes, reading_);
       } catch (BadValue& bad) {
-        reading_.cells[field.column] = reading_.unreadable(bytes);
+        unreadable_.push_back(field.column);
         if (unchosen_overlays_ > 0)
           bad.fix = "say in `layouts` when each REDEFINES or level 01 applies; or else " + bad.fix;
         reading_.fail_at(bytes, std::move(bad.in_column(layout_.schema()[field.column].name)));
@@ -68,6 +68,7 @@ class CopybookLayout::Walk {
 
   size_t count_of(const VariableTable& table) {
     const Cell& cell = reading_.cells[table.count_column];
+    if (std::ranges::find(unreadable_, table.count_column) != unreadable_.end()) lose(*reading_.fault);
     if (cell.is_null()) return 0;
     if (Decimal count; parse_plain_decimal(cell.text(), count) && count.units >= 0 && count.units <= table.most)
       return count.units;
@@ -156,6 +157,7 @@ class CopybookLayout::Walk {
   size_t end_ = 0;
   bool has_shrunk_ = false;
   int unchosen_overlays_ = 0;
+  std::vector<size_t> unreadable_;
   std::optional<BadValue> lost_;
 };
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <utility>
-
 #include "base/text.h"
 #include "value/utf8.h"
 

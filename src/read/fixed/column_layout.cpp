@@ -111,8 +111,6 @@ void ColumnLayout::read(RecordReading& reading) const {
     try {
       *cell = read_field(field, bytes, line, reading);
     } catch (BadValue& bad) {
-      const bool is_legible = field.reader.usage() == Usage::display && line.is_text;
-      *cell = is_legible ? Cell(without_padding(bytes), Type::text) : reading.unreadable(bytes);
       fail(bytes, std::move(bad.in_column(field.reader.column().name)), reading);
     }
     ++cell;

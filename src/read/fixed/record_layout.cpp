@@ -24,12 +24,6 @@ std::string_view RecordReading::decode(std::string_view bytes, const Encoding& e
   return arena.keep(scratch.view());
 }
 
-Cell RecordReading::unreadable(std::string_view bytes) const {
-  std::string digits = spaced_hex(bytes);
-  std::erase(digits, ' ');
-  return {arena.keep("X'" + digits + "'"), Type::text};
-}
-
 bool is_unset_field(std::string_view bytes, char space) {
   const char first = bytes.front();
   return (first == space || first == '\0' || first == '\xFF') && bytes.find_first_not_of(first) == std::string::npos;

@@ -23,7 +23,8 @@ struct RecordReading {
   // Working space, kept from one record to the next.
   Buffer scratch;
   std::vector<Cell> operands;
-  // The first thing that was wrong. The other fields are still read, as the record may be a file's own trailer.
+  // The first thing that was wrong. Its cell is NULL and the others are still read, as the record may be a file's own
+  // trailer.
   std::optional<BadValue> fault;
   // When set, collects where each field was found.
   std::vector<InputField>* found = nullptr;
@@ -45,8 +46,6 @@ struct RecordReading {
   Cell number(const Decimal& value, Type type) const {
     return {arena.finish(write_decimal(value, arena.room(kMaxNumberSize))), type};
   }
-  // What stands in for a field that could not be read: X'1A345C'.
-  Cell unreadable(std::string_view bytes) const;
 };
 
 // Where the fields of a record lie, and how they are stored. Thread-safe once the first record is read.
