@@ -195,7 +195,7 @@ const std::string& without_accent(UChar32 code) {
   if (!is_new) return entry->second;
   UErrorCode status = U_ZERO_ERROR;
   thread_local const std::unique_ptr<icu::Transliterator> rules(icu::Transliterator::createInstance(
-      uR"([[:Greek:]\u0401\u0451] NFD; [\u0300-\u036F] Remove; Latin-ASCII)", UTRANS_FORWARD, status));
+      uR"(Latin-ASCII; [[:Greek:]\u0401\u0451] NFD; [\u0300-\u036F] Remove)", UTRANS_FORWARD, status));
   if (rules == nullptr) throw Error::failed("ICU has no rules for unaccent()", "install its full data");
   icu::UnicodeString text(code);
   rules->transliterate(text);
