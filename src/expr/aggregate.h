@@ -19,6 +19,8 @@ struct Aggregate {
   // Unset when every row counts.
   NodePtr filter;
   bool distinct = false;
+  // Set for a sum of a column with no DISTINCT, the commonest total; see Node::decimal_column().
+  std::optional<size_t> summed_column;
   // Of the result.
   Type type = Type::integer;
   // The column to name in a BadValue.

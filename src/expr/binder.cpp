@@ -99,7 +99,8 @@ class TotalNode final : public Node {
 
 class Binder {
  public:
-  Binder(const Code& code, const Scope& scope) : scope_(scope), compilation_{code, conventions_of(scope)} {}
+  Binder(const Code& code, const Scope& scope, const Syntax* where = nullptr)
+      : scope_(scope), where_(where), compilation_{code, conventions_of(scope)} {}
 
   Bound value(const Syntax& syntax) {
     const Operand result = bind(syntax);
@@ -270,6 +271,8 @@ class Binder {
     }
     if (arguments.size() == 1 && is_type_name(name)) return cast(compilation_, arguments[0], name);
     if (!is_function(name)) throw unknown_function(syntax);
+    // Only text as such is a pattern for substring(); an untyped value is a position.
+    if (name == "substring" && arguments.size() == 2 && arguments[1].type() == Type::untyped) name = "substr";
     if (name == "age" && arguments.size() == 1) arguments.insert(arguments.begin(), start_of_run(Type::date, syntax));
     if (name == "to_char" && arguments.size() == 2 && is_pattern_for_dates(arguments[1]) &&
         conversion_cost(arguments[0], kAnyTemporal)) {
@@ -335,27 +338,29 @@ class Binder {
     inner.in_total_ = true;
     const Operands operands = inner.bind_children(syntax);
 
-    const std::string_view text =
-        std::string_view(compilation_.code.text).substr(syntax.start, syntax.end - syntax.start);
-    auto aggregate =
-        std::make_shared<Aggregate>(Aggregate{.kind = kind,
-                                              .spelling = fmt::format("{} {}", static_cast<int>(kind), text),
-                                              .distinct = syntax.distinct && kind <= Aggregate::Kind::sum,
-                                              .conventions = compilation_.conventions,
-                                              .uses = inner.uses_});
-    if (syntax.filtered) aggregate->filter = convert(compilation_, operands.back(), Type::boolean).node;
-    Operand result;
+    Operands filters;
+    if (where_ != nullptr) filters.push_back(inner.bind(*where_));
+    if (syntax.filtered) filters.push_back(operands.back());
+
+    Operand result = {.start = syntax.start, .end = syntax.end};
+    const std::string spelling = fmt::format("{} {} {}", static_cast<int>(kind), compilation_.spelling(result),
+                                             where_ == nullptr ? "" : compilation_.spelling(filters[0]));
+    auto aggregate = std::make_shared<Aggregate>(Aggregate{.kind = kind,
+                                                           .spelling = spelling,
+                                                           .distinct = syntax.distinct && kind <= Aggregate::Kind::sum,
+                                                           .conventions = compilation_.conventions,
+                                                           .uses = inner.uses_});
+    if (!filters.empty()) aggregate->filter = all_of(compilation_, std::move(filters)).node;
     if (!counts_rows) {
       const Operand input = kind == Aggregate::Kind::sum ? addend(syntax, operands[0]) : operands[0];
       aggregate->input = input.node;
+      if (kind == Aggregate::Kind::sum && !syntax.distinct) aggregate->summed_column = input.node->decimal_column();
       result.column = aggregate->column = input.column;
       if (kind != Aggregate::Kind::count) aggregate->type = input.type();
       if (aggregate->type == Type::decimal && input.is_inferred()) result.nature = Operand::Nature::inferred;
     }
     uses_.totals = true;
     result.node = std::make_shared<TotalNode>(scope_.totals->add(aggregate), *aggregate);
-    result.start = syntax.start;
-    result.end = syntax.end;
     return result;
   }
 
@@ -367,6 +372,7 @@ class Binder {
   }
 
   const Scope& scope_;
+  const Syntax* where_;
   Compilation compilation_;
   Uses uses_;
   bool in_total_ = false;
@@ -374,8 +380,8 @@ class Binder {
 
 }  // namespace
 
-Bound bind_value(const Code& code, const Syntax& syntax, const Scope& scope) {
-  return Binder(code, scope).value(syntax);
+Bound bind_value(const Code& code, const Syntax& syntax, const Scope& scope, const Syntax* where) {
+  return Binder(code, scope, where).value(syntax);
 }
 
 Bound bind_key_value(const Code& code, const Syntax& syntax, const Scope& scope) {

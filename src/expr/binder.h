@@ -15,8 +15,8 @@ struct Bound {
   Uses uses;
 };
 
-// Each throws a bad job at the place of the fault.
-Bound bind_value(const Code& code, const Syntax& syntax, const Scope& scope);
+// Each throws a bad job at the place of the fault. `where` filters every total.
+Bound bind_value(const Code& code, const Syntax& syntax, const Scope& scope, const Syntax* where = nullptr);
 // Leaves an interval as it is, where bind_value() makes it text.
 Bound bind_key_value(const Code& code, const Syntax& syntax, const Scope& scope);
 Bound bind_condition(const Code& code, const Syntax& syntax, const Scope& scope);

@@ -147,7 +147,7 @@ class NumberColumnComparison final : public Predicate {
     const Cell& cell = row.cells[index_];
     Decimal number;
     if (cell.is_null()) return Truth::unknown;
-    if (!parse_plain_decimal(cell.text(), number)) [[unlikely]] {
+    if (!parse_padded_decimal(cell, number)) [[unlikely]] {
       return general_->test(row);
     }
     return relation_.of(three_way(2 * number.units, bounds_[number.scale]));
@@ -195,6 +195,8 @@ class TextAmong final : public Predicate {
       std::memset(&choice.head_mask, 0xFF, size);
     }
   }
+
+  bool is_trivial() const override { return subject_->column() && choices_.size() <= 3; }
 
   Truth test(const Row& row) const override {
     const Cell cell = subject_->cell(row);

@@ -21,6 +21,10 @@ class ColumnNode final : public Node {
       : Node(column.type, conventions.zone, index), declared_(std::move(column)), conventions_(conventions) {}
 
   std::optional<int> scale() const override { return declared_.scale; }
+  std::optional<size_t> decimal_column() const override {
+    return is_exact(type()) && conventions_.decimal_mark != ',' ? column() : std::nullopt;
+  }
+
   Value value(const Row& row) const override {
     return blaming(declared_.name, [&] { return read_value(cell(row), type(), conventions_); });
   }
@@ -40,12 +44,15 @@ class Reading final : public Node {
         column_(input.column),
         conventions_(conventions),
         as_cast_(as_cast),
+        reads_points_(type == Type::decimal && conventions.decimal_mark != ','),
         blank_is_null_(input.type() == Type::untyped && !is_text(type)) {}
 
   std::optional<int> scale() const override { return input_->scale(); }
+  std::optional<size_t> decimal_column() const override { return reads_points_ ? input_->column() : std::nullopt; }
 
   Value value(const Row& row) const override {
     const Cell cell = input_->cell(row);
+    if (Decimal number; reads_points_ && parse_padded_decimal(cell, number)) return Value::of_number(number);
     if (cell.is_null() || (blank_is_null_ && is_blank(cell))) return {};
     return blaming(column_, [&] {
       const bool plain = type() <= Type::boolean || type() == Type::binary;
@@ -74,6 +81,7 @@ class Reading final : public Node {
   std::string column_;
   Conventions conventions_;
   bool as_cast_;
+  bool reads_points_;
   bool blank_is_null_;
 };
 
@@ -101,12 +109,27 @@ Operand changed(const Compilation& compilation, const Operand& input, Type type,
       std::make_shared<Changing<Change>>(input, type, compilation.conventions.zone, std::move(change)), input);
 }
 
+std::string example_of(Type type) {
+  if (type == kInterval) return "write it like 1 month 2 days 3 hours";
+  if (is_number(type)) return type == Type::integer ? "write it like 1234" : "write it like 1234.50";
+  if (type == Type::boolean) return "write true or false";
+  if (type == Type::binary) return "write it in hex";
+  return type == Type::time ? "write it like 09:30:00" : "write it like 2025-03-04 or 2025-03-04 09:30:00";
+}
+
 Operand read_as(const Compilation& compilation, const Operand& input, Type type, bool as_cast) {
-  // A literal that cannot be read is wrong in any branch.
-  Compilation strict = compilation;
-  strict.in_branch = compilation.in_branch && input.nature != Operand::Nature::literal;
   const Conventions conventions = {decimal_mark_of(compilation, input), compilation.conventions.zone};
-  return strict.derive(std::make_shared<Reading>(input, type, conventions, as_cast), input);
+  const auto reading = std::make_shared<Reading>(input, type, conventions, as_cast);
+  // Quoted text that cannot be read is wrong in any branch. No key of the source can mend it, or a variable.
+  if (input.constant() != nullptr && (input.nature == Operand::Nature::literal || !compilation.in_branch)) {
+    try {
+      Arena arena;
+      reading->value({nullptr, &arena});
+    } catch (const BadValue& bad) {
+      throw compilation.fault(input, bad.reason(), example_of(type));
+    }
+  }
+  return compilation.derive(reading, input);
 }
 
 // PostgreSQL keeps 15 digits.

@@ -9,8 +9,8 @@
 namespace outfeed {
 namespace {
 
-Expression bound_expression(const Code& code, const Syntax& syntax, const Scope& scope) {
-  auto [node, uses] = bind_value(code, syntax, scope);
+Expression bound_expression(const Code& code, const Syntax& syntax, const Scope& scope, const Syntax* where = nullptr) {
+  auto [node, uses] = bind_value(code, syntax, scope, where);
   return {std::move(node), std::move(uses)};
 }
 
@@ -56,11 +56,12 @@ bool Condition::holds(const Row& row) const { return root_->test(row) == Truth::
 
 std::vector<SelectItem> compile_select_list(const Code& code, const Scope& scope) {
   std::vector<SelectItem> items;
-  for (const auto& [syntax, alias] : parse_select_list(code)) {
+  const QuerySyntax query = parse_query(code);
+  for (const auto& [syntax, alias] : query.items) {
     const bool named =
         syntax.kind == Syntax::Kind::column || (syntax.kind == Syntax::Kind::call && bare_name_size(syntax.text) > 0);
     items.push_back({alias.value_or(named ? syntax.text : code.text.substr(syntax.start, syntax.end - syntax.start)),
-                     bound_expression(code, syntax, scope)});
+                     bound_expression(code, syntax, scope, query.where ? &*query.where : nullptr)});
   }
   return items;
 }

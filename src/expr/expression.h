@@ -125,7 +125,8 @@ struct SelectItem {
   Expression expression;
 };
 
-// Compiles "a, b as c", the select list of a query. It may start with SELECT, and FROM onwards is ignored.
+// Compiles "a, b as c", the select list of a query. It may start with SELECT. The tables after FROM are ignored, and a
+// WHERE after them filters every total.
 std::vector<SelectItem> compile_select_list(const Code& code, const Scope& scope);
 
 }  // namespace outfeed

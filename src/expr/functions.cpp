@@ -26,7 +26,8 @@ class FunctionCall final : public Node {
   Value value(const Row& row) const override {
     std::array<Value, kMaxArguments> values;
     for (size_t index = 0; index < arguments_.size(); ++index) {
-      values[index] = arguments_[index]->value(row);
+      // Made in place: copying a value that was just written field by field stalls the processor.
+      new (&values[index]) Value(arguments_[index]->value(row));
       if (values[index].is_null()) return {};
     }
     return blaming(column_, [&] {

@@ -49,6 +49,13 @@ class Lexer {
     return {kind, std::move(text), start, at_};
   }
 
+  // Passes what other dialects, and templates, put in the names of tables.
+  void skip_foreign_symbols() {
+    for (skip_blanks(); std::string_view("{}[]`@#&:\\0123456789").find(peek(0)) != std::string_view::npos;
+         skip_blanks())
+      ++at_;
+  }
+
  private:
   using Kind = Token::Kind;
 
@@ -183,16 +190,22 @@ std::vector<Token> tokenize(const Code& code, size_t start) {
   return tokens;
 }
 
-std::vector<Token> tokenize_until_from(const Code& code) {
+std::vector<Token> tokenize_query(const Code& code) {
   Lexer lexer(code, 0);
   std::vector<Token> tokens;
+  Token previous = {Token::Kind::end};
+  bool skipping = false;
   for (int depth = 0; tokens.empty() || tokens.back().kind != Token::Kind::end;) {
+    if (skipping) lexer.skip_foreign_symbols();
     Token token = lexer.next();
     depth += static_cast<int>(token.is("(")) - static_cast<int>(token.is(")"));
-    if (depth == 0 && token.is("from") && (tokens.empty() || !tokens.back().is("distinct"))) {
-      token = {Token::Kind::end, "", token.start, code.text.size()};
+    if (depth == 0 && (token.is("having") || (token.is("by") && previous.is("group")))) {
+      throw fault_in(code, token.start, "a query of a file cannot be grouped", "use FILTER (WHERE ...) on each total");
     }
-    tokens.push_back(std::move(token));
+    if (depth == 0 && token.is("where")) skipping = false;
+    if (!skipping || token.kind == Token::Kind::end) tokens.push_back(token);
+    if (depth == 0 && token.is("from") && !previous.is("distinct")) skipping = true;
+    previous = std::move(token);
   }
   return tokens;
 }

@@ -15,8 +15,8 @@ struct Token {
   // Without quotes, escapes or a variable's colon.
   std::string text;
   // Its bytes in the code.
-  size_t start;
-  size_t end;
+  size_t start = 0;
+  size_t end = 0;
 
   // Whether it is this keyword or symbol.
   bool is(std::string_view spelling) const;
@@ -25,8 +25,8 @@ struct Token {
 // Cuts SQL into tokens, of which the last is `end`. It stops early at a `}`, so that a template can find where an
 // expression ends. Throws a bad job.
 std::vector<Token> tokenize(const Code& code, size_t start = 0);
-// The same for a query, up to its FROM. What follows is not looked at.
-std::vector<Token> tokenize_until_from(const Code& code);
+// The same for a query of a file, leaving out what stands between FROM and WHERE.
+std::vector<Token> tokenize_query(const Code& code);
 
 // The length of the name of a column or variable that starts `text` and needs no quotes, or 0.
 size_t bare_name_size(std::string_view text);

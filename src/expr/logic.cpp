@@ -1,28 +1,51 @@
 #include "expr/logic.h"
 
+#include <array>
+
 #include "expr/conversion.h"
 
 namespace outfeed {
 namespace {
 
+constexpr unsigned bit_of(Truth truth) { return 1U << static_cast<unsigned>(truth); }
+
 // AND is decided by `no`, and OR by `yes`.
 template <Truth kDecisive>
 class Junction final : public Predicate {
  public:
-  explicit Junction(std::vector<NodePtr> conditions) : conditions_(std::move(conditions)) {}
+  explicit Junction(const Operands& conditions) {
+    for (const Operand& condition : conditions) steps_.push_back({condition.node, condition.node->is_trivial()});
+    steps_[0].always = true;
+  }
 
   Truth test(const Row& row) const override {
-    Truth result = truth_of(kDecisive == Truth::no);
-    for (const NodePtr& condition : conditions_) {
-      const Truth truth = condition->test(row);
-      if (truth == kDecisive) return truth;
-      if (truth == Truth::unknown) result = truth;
+    // A bit for each Truth met.
+    unsigned met = 0;
+    for (const Step& step : steps_) {
+      if (!step.always && (met & bit_of(kDecisive)) != 0) break;
+      met |= bit_of(step.condition->test(row));
     }
-    return result;
+    return kOutcomes[met];
   }
 
  private:
-  std::vector<NodePtr> conditions_;
+  struct Step {
+    NodePtr condition;
+    // Tested even when the answer is known, to save a branch that the data decides.
+    bool always;
+  };
+
+  static constexpr auto kOutcomes = [] {
+    std::array<Truth, 8> outcomes;
+    for (unsigned met = 0; met < outcomes.size(); ++met) {
+      outcomes[met] = (met & bit_of(kDecisive)) != 0        ? kDecisive
+                      : (met & bit_of(Truth::unknown)) != 0 ? Truth::unknown
+                                                            : truth_of(kDecisive == Truth::no);
+    }
+    return outcomes;
+  }();
+
+  std::vector<Step> steps_;
 };
 
 // Whether its input has one truth. NOT is the case that leaves `unknown` as it is.
@@ -30,6 +53,8 @@ class TruthTest final : public Predicate {
  public:
   TruthTest(NodePtr input, Truth wanted, Truth if_unknown)
       : input_(std::move(input)), wanted_(wanted), if_unknown_(if_unknown) {}
+
+  bool is_trivial() const override { return input_->is_trivial(); }
 
   Truth test(const Row& row) const override {
     const Truth truth = input_->test(row);
@@ -45,6 +70,8 @@ class TruthTest final : public Predicate {
 class NullTest final : public Predicate {
  public:
   explicit NullTest(NodePtr input) : input_(std::move(input)) {}
+
+  bool is_trivial() const override { return input_->column().has_value(); }
   Truth test(const Row& row) const override { return truth_of(input_->cell(row).is_null()); }
 
  private:
@@ -95,7 +122,7 @@ class FirstNotNull final : public Node {
 template <Truth kDecisive>
 Operand junction(const Compilation& compilation, Operands conditions) {
   convert_all(compilation, conditions, Type::boolean);
-  return compilation.derive(std::make_shared<Junction<kDecisive>>(nodes_of(conditions)), conditions);
+  return compilation.derive(std::make_shared<Junction<kDecisive>>(conditions), conditions);
 }
 
 Operand tested(const Compilation& compilation, const Operand& condition, Truth wanted, Truth if_unknown) {

@@ -34,6 +34,11 @@ class Node {
   // Set when the value is the same for every row.
   virtual const Value* constant() const { return nullptr; }
 
+  // Set when the value is a column's text read as a number with a point, so that a caller can try the plain spelling.
+  virtual std::optional<size_t> decimal_column() const { return std::nullopt; }
+  // Whether test() cannot throw, and costs less than a wrongly predicted branch.
+  virtual bool is_trivial() const { return false; }
+
   // NULL, or a value of the node's type.
   virtual Value value(const Row& row) const = 0;
   // A cell that is only passed along is not read, and keeps its own type.

@@ -47,7 +47,8 @@ Value ceiling_number(const Call& call) { return Value::of_number(ceiling_of(call
 
 Value float_power(const Call& call) { return checked_float(call, std::pow(call.real(0), call.real(1))); }
 
-// Exact for a whole exponent, as far as 38 digits go, and otherwise good to 15. PostgreSQL shows at least 16 places.
+// Exact for a whole exponent, as far as 38 digits go, and otherwise good to about 17. PostgreSQL shows at least 16
+// places.
 Value decimal_power(const Call& call) {
   constexpr int kLeastScale = 16;
   const Decimal base = normalized(call.number(0));
@@ -58,9 +59,12 @@ Value decimal_power(const Call& call) {
     for (Uint128 count = magnitude(exponent.units); count > 0; --count) result = multiply(result, base);
     if (exponent.units < 0) result = divide({1, 0}, result);
   } else {
-    const double real = std::pow(to_double(base), to_double(exponent));
+    const auto extended = [](const Decimal& number) {
+      return static_cast<long double>(number.units) / kPowersOfTen[number.scale];
+    };
+    const long double real = std::pow(extended(base), extended(exponent));
     if (!std::isfinite(real)) throw BadValue(to_string(base), "has no power of " + to_string(exponent));
-    result = std::abs(real) < 1e-20 ? Decimal() : read_decimal(fmt::format("{:.15g}", real), '.');
+    result = std::abs(real) < 1e-17 ? Decimal() : read_decimal(fmt::format("{:.18g}", real), '.');
   }
   const int whole_digits = std::max(count_digits(magnitude(result.units)) - result.scale, 0);
   const int scale = std::min(std::max(kLeastScale, call.number(0).scale), kMaxDigits - whole_digits);

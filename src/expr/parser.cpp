@@ -65,16 +65,18 @@ class Parser {
     return terms;
   }
 
-  std::vector<SelectSyntax> select_list() {
+  QuerySyntax query() {
     drops_qualifiers_ = true;
     accept("select");
-    std::vector<SelectSyntax> items;
+    QuerySyntax query;
     do {
-      SelectSyntax& item = items.emplace_back(SelectSyntax{expression()});
-      if (accept("as") || is_name(peek())) item.alias = name();
+      SelectSyntax& item = query.items.emplace_back(SelectSyntax{expression()});
+      if (accept("as") || (is_name(peek()) && !sees_any({"from", "where"}))) item.alias = name();
     } while (accept(","));
+    accept("from");
+    if (accept("where")) query.where = expression();
     finish();
-    return items;
+    return query;
   }
 
  private:
@@ -429,8 +431,6 @@ Syntax parse_placeholder(const Code& code, size_t start, size_t& brace) {
 
 std::vector<OrderSyntax> parse_ordering(const Code& code) { return Parser(code, tokenize(code)).ordering(); }
 
-std::vector<SelectSyntax> parse_select_list(const Code& code) {
-  return Parser(code, tokenize_until_from(code)).select_list();
-}
+QuerySyntax parse_query(const Code& code) { return Parser(code, tokenize_query(code)).query(); }
 
 }  // namespace outfeed

@@ -65,6 +65,11 @@ struct SelectSyntax {
   std::optional<std::string> alias;
 };
 
+struct QuerySyntax {
+  std::vector<SelectSyntax> items;
+  std::optional<Syntax> where;
+};
+
 Syntax parse_expression(const Code& code);
 // Skips a leading WHERE.
 Syntax parse_condition(const Code& code);
@@ -72,7 +77,7 @@ Syntax parse_condition(const Code& code);
 Syntax parse_placeholder(const Code& code, size_t start, size_t& brace);
 // Skips a leading ORDER BY.
 std::vector<OrderSyntax> parse_ordering(const Code& code);
-// Skips a leading SELECT, the table's name before a column's, and everything from FROM on.
-std::vector<SelectSyntax> parse_select_list(const Code& code);
+// Skips a leading SELECT, the tables after FROM, and a table's name before a column's.
+QuerySyntax parse_query(const Code& code);
 
 }  // namespace outfeed

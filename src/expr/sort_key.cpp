@@ -81,7 +81,7 @@ void write_spelling(const Cell& cell, const Decimal& number, Buffer& to) {
 bool sorts_as_number(const Cell& cell, std::optional<char> decimal_mark, Decimal& number) {
   if (cell.size == 0 || absl::ascii_isalpha(cell.data[0]) || is_temporal(cell.type)) return false;
   const char mark = mark_of(cell, decimal_mark).value_or('.');
-  if (mark == '.' && parse_plain_decimal(cell.text(), number)) return true;
+  if (mark == '.' && parse_padded_decimal(cell, number)) return true;
   if (int64_t days = 0; parse_plain_date(cell.text().substr(0, 10), days)) return false;
   const std::optional<Decimal> read = try_decimal(cell.text(), mark);
   number = read.value_or(Decimal());

@@ -19,6 +19,19 @@ bool counts_every_row(const Aggregate& aggregate) { return aggregate.input == nu
 
 bool has_key(const Aggregate& aggregate) { return aggregate.distinct || aggregate.kind >= Aggregate::Kind::min; }
 
+void put_small_number(const Decimal& number, Buffer& to) {
+  const auto units = static_cast<int64_t>(number.units);
+  char* next = to.extend(2 + sizeof units);
+  next[0] = static_cast<char>(InputTag::small_number);
+  next[1] = static_cast<char>(number.scale);
+  std::memcpy(next + 2, &units, sizeof units);
+}
+
+Decimal take_small_number(const char*& from) {
+  const int scale = take<uint8_t>(from);
+  return {take<int64_t>(from), scale};
+}
+
 // A float is added as the decimal that is written for it, so that a total agrees with the rows above it. Those that
 // are written with an exponent are too far apart for that, and are added as floats.
 void put_addend(const Value& value, Buffer& to) {
@@ -30,8 +43,7 @@ void put_addend(const Value& value, Buffer& to) {
       to.put(value.real);
     }
   } else if (fits_int64(value.number.units)) {
-    to.put(std::array{static_cast<uint8_t>(InputTag::small_number), static_cast<uint8_t>(value.number.scale)});
-    to.put(static_cast<int64_t>(value.number.units));
+    put_small_number(value.number, to);
   } else {
     to.put(InputTag::large_number);
     to.put(value.number);
@@ -48,7 +60,7 @@ void put_sized(Buffer& to, Write write) {
 }
 
 // Returns false if the input is NULL.
-bool gather_cell(const Aggregate& aggregate, const Row& row, Buffer& to) {
+[[gnu::noinline]] bool gather_cell(const Aggregate& aggregate, const Row& row, Buffer& to) {
   const Cell cell = aggregate.input->cell(row);
   if (cell.is_null()) return false;
   const bool counts = aggregate.kind == Aggregate::Kind::count;
@@ -61,7 +73,7 @@ bool gather_cell(const Aggregate& aggregate, const Row& row, Buffer& to) {
   return true;
 }
 
-bool gather_value(const Aggregate& aggregate, const Row& row, Buffer& to) {
+[[gnu::noinline]] bool gather_value(const Aggregate& aggregate, const Row& row, Buffer& to) {
   const Value value = aggregate.input->value(row);
   if (value.is_null()) return false;
   if (aggregate.kind == Aggregate::Kind::sum) {
@@ -76,6 +88,11 @@ bool gather_value(const Aggregate& aggregate, const Row& row, Buffer& to) {
 
 bool gather_input(const Aggregate& aggregate, const Row& row, Buffer& to) {
   if (aggregate.filter != nullptr && aggregate.filter->test(row) != Truth::yes) return false;
+  if (Decimal number; aggregate.summed_column && parse_padded_decimal(row.cells[*aggregate.summed_column], number) &&
+                      fits_int64(number.units) && (number.scale == 0 || aggregate.type == Type::decimal)) {
+    put_small_number(number, to);
+    return true;
+  }
   if (aggregate.input == nullptr) {
     to.put(InputTag::counted);
     return true;
@@ -93,18 +110,14 @@ struct TotalInput {
   std::string_view key;
 };
 
-[[gnu::always_inline]] inline TotalInput take_input(const Aggregate& aggregate, const char*& from) {
+TotalInput take_input(const Aggregate& aggregate, const char*& from) {
   TotalInput input;
   if (counts_every_row(aggregate)) return input;
   input.tag = take<InputTag>(from);
   switch (input.tag) {
     case InputTag::nothing: return input;
     case InputTag::counted: break;
-    case InputTag::small_number: {
-      const int scale = take<uint8_t>(from);
-      input.value = Value::of_number({take<int64_t>(from), scale});
-      break;
-    }
+    case InputTag::small_number: input.value = Value::of_number(take_small_number(from)); break;
     case InputTag::large_number: input.value = Value::of_number(take<Decimal>(from)); break;
     case InputTag::real: input.value = Value::of_float(take<double>(from)); break;
     case InputTag::value: input.value = take<Value>(from); break;
@@ -116,13 +129,14 @@ struct TotalInput {
 
 // A count or a sum so far.
 struct RunningSum {
-  void include(const Aggregate& aggregate, const TotalInput& input) {
+  [[gnu::always_inline]] void include(const Aggregate& aggregate, const Decimal& number) {
+    exact = blaming(aggregate.column, [&] { return add(exact, number); });
     ++count;
-    if (input.value.type == Type::decimal) {
-      exact = blaming(aggregate.column, [&] { return add(exact, input.value.number); });
-    } else if (input.value.type == Type::floating) {
-      inexact += input.value.real;
-    }
+  }
+
+  void include(const Aggregate& aggregate, const TotalInput& input) {
+    if (input.value.type == Type::floating) inexact += input.value.real;
+    include(aggregate, input.value.type == Type::decimal ? input.value.number : Decimal{0, exact.scale});
   }
 
   Value result(const Aggregate& aggregate) const {
@@ -211,7 +225,16 @@ Tally& Tally::operator=(Tally&& other) noexcept = default;
 Tally::~Tally() = default;
 
 const char* Tally::add(const char* inputs) {
-  for (Running& running : running_) running.add(take_input(*running.aggregate, inputs));
+  for (Running& running : running_) {
+    const Aggregate& aggregate = *running.aggregate;
+    if (counts_every_row(aggregate)) {
+      ++running.sum.count;
+    } else if (!aggregate.distinct && static_cast<InputTag>(*inputs) == InputTag::small_number) {
+      running.sum.include(aggregate, take_small_number(++inputs));
+    } else {
+      running.add(take_input(aggregate, inputs));
+    }
+  }
   return inputs;
 }
 

@@ -43,7 +43,7 @@ class UntypedSum final : public Node {
     if (side.sum != nullptr) return side.sum->number_or_date(row);
     if (side.node->type() != Type::untyped) return side.node->value(row);
     const Cell cell = side.node->cell(row);
-    if (Decimal number; conventions_.decimal_mark != ',' && parse_plain_decimal(cell.text(), number)) [[likely]] {
+    if (Decimal number; conventions_.decimal_mark != ',' && parse_padded_decimal(cell, number)) [[likely]] {
       return Value::of_number(number);
     }
     if (trimmed(cell.text()).empty()) return {};
