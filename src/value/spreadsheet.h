@@ -30,8 +30,9 @@ inline char* write_column_letters(size_t index, char* to) {
 // In a workbook's text, _x000D_ stands for one UTF-16 code unit.
 inline constexpr size_t kSheetEscapeSize = 7;
 
-inline bool starts_with_sheet_escape(std::string_view text) {
-  return text.size() >= kSheetEscapeSize && text.starts_with("_x") && text[6] == '_' &&
+// The last underscore is not looked at, since a writer may be about to put one there for another escape.
+inline bool starts_like_sheet_escape(std::string_view text) {
+  return text.size() >= kSheetEscapeSize && text.starts_with("_x") &&
          std::all_of(&text[2], &text[6], [](unsigned char digit) { return std::isxdigit(digit) != 0; });
 }
 

@@ -121,7 +121,7 @@ char* write_text_cell(std::string_view text, char* to) {
     const std::string_view rest = text.substr(index);
     if (std::string_view("&<>\t\n\r").find(byte) != std::string_view::npos) {
       to = copy_text(";", write_unsigned(byte, copy_text("&#", to)));
-    } else if (is_blank(byte) || starts_with_sheet_escape(rest)) {
+    } else if (is_blank(byte) || starts_like_sheet_escape(rest)) {
       to = write_sheet_escape(byte, to);
     } else if (rest.starts_with("\uFFFE") || rest.starts_with("\uFFFF")) {
       to = write_sheet_escape(rest.starts_with("\uFFFE") ? 0xFFFE : 0xFFFF, to);

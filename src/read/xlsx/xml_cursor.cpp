@@ -33,7 +33,8 @@ UChar32 entity_character(std::string_view name) {
 }
 
 UChar32 sheet_escape_unit(std::string_view text) {
-  return starts_with_sheet_escape(text) ? number_of_character(text.substr(2, 4), 16) : kNoXmlCharacter;
+  return starts_like_sheet_escape(text) && text[6] == '_' ? number_of_character(text.substr(2, 4), 16)
+                                                          : kNoXmlCharacter;
 }
 
 }  // namespace
