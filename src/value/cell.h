@@ -44,6 +44,8 @@ struct Cell {
   const char* data = kNoText;
   uint32_t size = 0;
   Type type = Type::null;
+  // Without these, GCC copies 13 bytes as two overlapping words, and the processor stalls on the second.
+  uint8_t unused[3] = {};
 
   Cell() = default;
   Cell(std::string_view padded_text, Type type)
