@@ -1,5 +1,7 @@
 #include "layout/field_record.h"
 
+#include <algorithm>
+
 #include "base/limits.h"
 
 namespace outfeed {
@@ -20,7 +22,9 @@ FieldRecord::FieldRecord(std::vector<Field> fields, RecordShape shape, Wrapper w
   }
   writer_ = located(shape_.origins, [&] { return format_->writer(shape_); });
   copies_plain_ = writer_->copies_plain() && mirrors_source_ && fields_.size() == binding.scope.schema.size() &&
-                  !changed_.has(Type::untyped) && !changed_.has(Type::null);
+                  !changed_.has(Type::untyped) && !changed_.has(Type::null) &&
+                  std::ranges::none_of(binding.scope.schema.columns(),
+                                       [&](const Column& column) { return changed_.has(column.type); });
 }
 
 std::optional<std::string> FieldRecord::names_row() const {
