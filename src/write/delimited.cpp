@@ -94,7 +94,7 @@ class DelimitedWriter : public TextWriter {
   void choose_special_bytes() {
     rules_.special.add("\r\n");
     rules_.special.add(dialect_.delimiter.substr(0, 1));
-    rules_.special.add(dialect_.line_end.substr(0, 1));
+    rules_.special.add(python_ ? dialect_.line_end : dialect_.line_end.substr(0, 1));
     if (dialect_.escape) rules_.special.add(*dialect_.escape);
     // Under `never`, a reader would still take a quote at the start of a field as opening one.
     if (dialect_.quote) rules_.special.add(*dialect_.quote);
@@ -126,6 +126,8 @@ class DelimitedWriter : public TextWriter {
       if (mark.empty() || rest.size() >= mark.size()) return !mark.empty() && rest.starts_with(mark);
       return mark.starts_with(rest) && mark.starts_with(mark.substr(rest.size()));
     };
+    // Python looks for each character of the line end on its own.
+    if (python_ && dialect_.line_end.find(rest.front()) != std::string::npos) return true;
     return rest.front() == '\n' || rest.front() == '\r' || starts(dialect_.delimiter) || starts(dialect_.line_end);
   }
 
@@ -150,6 +152,9 @@ class DelimitedWriter : public TextWriter {
     const std::string_view text = cell.text();
     const bool quoted = may_quote_ && (always_quoted_.has(cell.type) || looks_like_null(cell) ||
                                        holds_separator(text) || (holds_quote(text) && (doubles_quotes_ || !python_)));
+    if (python_ && !quoted && cell.size == 0 && looks_like_null(cell)) {
+      throw BadValue(std::nullopt, "is empty, which in a file of one column needs quotes", "change `quote`");
+    }
     if (quoted) to.push_back(*dialect_.quote);
     if (cell.is_null()) {
       to.append(dialect_.null);
