@@ -1,6 +1,7 @@
 #include "cli/common.h"
 #include "cli/console.h"
 #include "cli/summary.h"
+#include "engine/diagnose.h"
 
 namespace outfeed {
 namespace {
@@ -8,17 +9,10 @@ namespace {
 ExitCode check_job_file(const Arguments& arguments) {
   const std::string& file = arguments.operands.front();
   const LoadOptions options = load_options(arguments);
-  BoundJob bound = bind_job(read_job(file, options), options);
-  // What could be made out of a faulty job is still checked against its sources.
-  if (!bound.job.exports.empty()) {
-    Console console(true, bound.job.spelling);
-    bound.problems.guard([&] {
-      for (Error& error : check_job(bound.job, run_options(arguments), console)) {
-        bound.problems.add(bound.job.spelling ? error.respell(bound.job.spelling) : error);
-      }
-    });
-  }
-  if (!bound.problems.empty()) throw std::move(bound.problems);
+  const JobDraft draft = read_job(file, options);
+  Console console(true, draft.spelling);
+  Problems problems = diagnose_job(draft, options, run_options(arguments), console);
+  if (!problems.empty()) throw std::move(problems);
   if (arguments.has("json")) {
     print_json(errors_json({}));
   } else if (!arguments.has("quiet")) {

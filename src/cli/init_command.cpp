@@ -17,7 +17,7 @@ std::string choose_table(JobDraft& draft, const Arguments& arguments) {
   Setting& source = only_source(draft);
   if (!source.find("url") || source.find("table") || source.find("query")) return {};
   source.set("table", Setting::of_text(""));
-  std::vector<std::string> tables = list_tables(*job_of(draft, arguments).sources.begin()->second.options.database);
+  std::vector<std::string> tables = list_tables(job_of(draft, arguments), source.key);
   if (tables.empty()) throw Error::bad_job({}, "the database has no table", "give --query");
   source.set("table", Setting::of_text(tables.front()));
   tables.erase(tables.begin());
@@ -59,8 +59,8 @@ ExitCode print_first_job(const Arguments& arguments) {
   const std::string other_tables = choose_table(draft, arguments);
   const Job job = job_of(draft, arguments);
   Console console(true, job.spelling);
-  const SourceSample sample = in_words_of(
-      job, [&] { return inspect_source(job.sources.begin()->second.options, job.variables, kSampleRows, console); });
+  const SourceSample sample =
+      in_words_of(job, [&] { return inspect_source(job, only_source(draft).key, kSampleRows, console); });
 
   draft.document.erase("export");
   std::string text = "# Try this job with `outfeed preview`, then run it with `outfeed run`.\n";

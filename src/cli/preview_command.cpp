@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
 #include "cli/common.h"
@@ -48,14 +49,22 @@ std::string record_table(const std::string& source, const std::vector<InputField
 }
 
 std::string preview_text(const Preview& preview) {
+  constexpr int kMostFilesShown = 5;
   std::string text;
+  std::string other_files;
+  std::map<std::string, int> files_of_export;
   for (const PreviewFile& file : preview.files) {
+    if (++files_of_export[file.export_name] > kMostFilesShown) {
+      other_files += file.path + "\n";
+      continue;
+    }
     const bool is_fixed = file.format == OutputFormat::fixed;
     text += fmt::format("{}==> {} <==\n{}{}", text.empty() ? "" : "\n", file.path, is_fixed ? ruler_for(file.text) : "",
                         file.text);
     if (!text.ends_with('\n')) text += '\n';
     if (!file.fields.empty()) text += positions_table(file.fields);
   }
+  if (!other_files.empty()) text += "\nmore files:\n" + other_files;
   for (const auto& [source, fields] : preview.first_records) text += record_table(source, fields);
   return text;
 }
@@ -96,13 +105,12 @@ ExitCode preview_job_file(const Arguments& arguments) {
 }  // namespace
 
 Command preview_command() {
-  return {
-      .name = "preview",
-      .operands = {"JOB"},
-      .summary = "Show the first records as they would be written, and the file names",
-      .example = "outfeed preview nightly.toml --rows 3",
-      .flags = [] { return with_job_file_flags({{"rows", "N", "Rows of each export (default: 10)"}, only_flag()}); },
-      .run = preview_job_file};
+  return {.name = "preview",
+          .operands = {"JOB"},
+          .summary = "Show the first records as they would be written, and the file names",
+          .example = "outfeed preview nightly.toml --rows 3",
+          .flags = [] { return with_job_file_flags({{"rows", "N", "Rows of each file (default: 10)"}, only_flag()}); },
+          .run = preview_job_file};
 }
 
 }  // namespace outfeed

@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/reporter.h"
-#include "expr/variables.h"
-#include "read/options.h"
+#include "engine/engine.h"
 #include "value/schema.h"
 
 // A quick look at a source, for someone who is about to write a job for it. Failures are thrown.
@@ -19,8 +17,9 @@ struct SourceSample {
   std::vector<std::vector<std::optional<std::string>>> rows;
 };
 
-SourceSample inspect_source(const SourceOptions& options, const Variables& variables, size_t rows, Reporter& reporter);
-// The tables and views that can be read.
-std::vector<std::string> list_tables(const DatabaseOptions& options);
+// `source` is a key of Job::sources.
+SourceSample inspect_source(const Job& job, const std::string& source, size_t rows, Reporter& reporter);
+// The tables and views that can be read in that source's database.
+std::vector<std::string> list_tables(const Job& job, const std::string& source);
 
 }  // namespace outfeed

@@ -83,9 +83,12 @@ void inherit(Setting& table, const Setting& base) {
   }
 }
 
+bool Problems::has(const Error& error) const {
+  return std::ranges::count(errors_, std::string_view(error.what()), &Error::what) != 0;
+}
+
 void Problems::add(Error error) {
-  const std::string_view message = error.what();
-  if (std::ranges::any_of(errors_, [&](const Error& known) { return known.what() == message; })) return;
+  if (has(error)) return;
   const auto place = [](const Error& of) {
     const Origin& origin = of.origin();
     return std::tuple(origin.line == 0, origin.line == 0 ? "" : origin.file, origin.line, origin.column);

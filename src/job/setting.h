@@ -72,6 +72,7 @@ class Problems : public std::exception {
     }
   }
 
+  bool has(const Error& error) const;
   bool empty() const { return errors_.empty(); }
   const std::vector<Error>& errors() const { return errors_; }
   void respell(const std::function<std::optional<std::string>(std::string_view key)>& spelling);

@@ -51,8 +51,8 @@ constexpr std::array<TaskParameter, 25> kTaskParameters = {{
 
 std::optional<std::string> spell_as_task(std::string_view key) {
   if (key == "select") return "[code]";
-  if (key == "width") return "a length, as in NAME{,30}";
-  if (key == "start") return "a position, as in NAME{12}";
+  if (key == "width") return "{,LENGTH}";
+  if (key == "start") return "{START}";
   const auto found = std::ranges::find(kTaskParameters, key, &TaskParameter::key);
   if (key.empty() || found == kTaskParameters.end()) return std::nullopt;
   return fmt::format("`{}`", found->name);

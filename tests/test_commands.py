@@ -1,0 +1,104 @@
+"""What the case files cannot show: terminals, servers, and all that is made from the option table."""
+
+import os
+import pty
+import re
+import subprocess
+import time
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def test_the_reference_page_is_current(outfeed):
+    page = (ROOT / "docs/reference.md").read_text()
+    assert page == outfeed("generate", "reference").text, "run: outfeed generate reference > docs/reference.md"
+
+
+def test_the_schema_takes_the_jobs_of_the_manual_and_refuses_mistakes(outfeed):
+    schema = outfeed("generate", "schema").json
+    jsonschema.Draft7Validator.check_schema(schema)
+    validator = jsonschema.Draft7Validator(schema)
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    jobs = re.findall(r'^```toml title="(?!broken)[^"]+"\n(.*?)^```', pages, re.MULTILINE | re.DOTALL)
+    assert jobs
+    for job in jobs:
+        validator.validate(tomllib.loads(job))
+    for mistake in [{"delimeter": ";"}, {"max_files": 0}, {"quote": "some"}, {"columns": [{"widht": 1}]}]:
+        assert not validator.is_valid({"export": [mistake]})
+
+
+def test_help_and_the_man_page_name_every_flag(outfeed):
+    flags = re.findall(r"`--([a-z-]+)`", outfeed("generate", "reference").text)
+    help_text = outfeed("export", "--help").text
+    man_page = outfeed("generate", "man").text.replace("\\-", "-")
+    assert len(flags) > 80
+    for text in [help_text, man_page]:
+        assert set(flags) <= set(re.findall(r"--(?:\[no-\])?([a-z-]+)", text))
+    assert re.fullmatch(r"outfeed \d+\.\d+\.\d+\n", outfeed("--version").text)
+
+
+@pytest.mark.parametrize(
+    "words, offered",
+    [
+        (["pre"], "preview"),
+        (["export", "--max-f"], "--max-files"),
+        (["export", "--if-exists", "a"], "append"),
+        (["run", "--dr"], "--dry-run"),
+    ],
+)
+def test_bash_completion(outfeed, words, offered):
+    line = ["outfeed", *words]
+    script = f"""eval "$(outfeed generate bash)"
+        COMP_WORDS=({' '.join(line)}); COMP_CWORD={len(words)}
+        _outfeed outfeed {line[-1]} {line[-2]}
+        echo "${{COMPREPLY[@]}}" """
+    assert outfeed.shell(script).text == offered + "\n"
+
+
+def test_install_puts_the_manual_and_completions_beside_the_program(outfeed):
+    subprocess.run(["cmake", "--install", outfeed.program.parent, "--prefix", outfeed.folder], check=True)
+    files = outfeed.files()
+    assert files["share/man/man1/outfeed.1"].startswith(b".TH OUTFEED")
+    assert files["share/zsh/vendor-completions/_outfeed"].startswith(b"#compdef outfeed")
+    assert files["share/fish/vendor_completions.d/outfeed.fish"].startswith(b"complete -c outfeed")
+    assert outfeed.shell("bin/outfeed generate schema").stdout == files["share/outfeed/job.schema.json"]
+
+
+def test_progress_is_drawn_on_a_terminal_and_erased(outfeed):
+    screen, terminal = pty.openpty()
+    os.set_blocking(screen, False)
+    shown = b""
+    with outfeed.start("export", "-", "out.csv", stdin=subprocess.PIPE, stderr=terminal) as process:
+        os.close(terminal)
+        deadline = time.monotonic() + 20
+        while b"rows/s" not in shown and time.monotonic() < deadline:
+            process.stdin.write(b"12345\n" * 50_000)
+            time.sleep(0.05)
+            try:
+                shown += os.read(screen, 4096)
+            except BlockingIOError:
+                pass
+    shown += os.read(screen, 65536)
+    os.close(screen)
+    assert re.search(rb"rows/s\r\x1b\[Kwrote [\d,]+ rows", shown)
+
+
+def test_passwords_reach_the_server_and_a_variable_in_a_url_stays_a_value(outfeed, mariadb):
+    password = "p@ss/w:rd#{1}%41"
+    mariadb.sql(f"create user 'a@b'@'%' identified by '{password}'")
+    address = re.search(r"127\.0\.0\.1:\d+", mariadb.url)[0]
+    outfeed.write("secret", password + "\n")
+    variables = ["--var", "user=a@b", "--var", f"host={address}", "--query", "select current_user() me"]
+    for source, flags in [
+        ("mysql://{user}:{env.PW}@{host}/information_schema", []),
+        ("mysql://{user}@{host}/information_schema?password={env.PW}", []),
+        ("mysql://{user}@{host}/information_schema", ["--in-password-file", "secret"]),
+        ("{env.URL}", []),
+    ]:
+        env = {"PW": password, "URL": f"mysql://a%40b:p%40ss%2Fw:rd%23{{1}}%2541@{address}/information_schema"}
+        assert outfeed("export", source, "-", *variables, *flags, env=env).text == "me\na@b@%\n"
