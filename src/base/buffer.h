@@ -104,6 +104,10 @@ class Buffer : public PodVector<char> {
  public:
   std::string_view view() const { return {data(), size()}; }
   void append(std::string_view text) { copy_text(text, extend(text.size())); }
+  // For text that is followed by kPadding bytes.
+  void append_padded(std::string_view text) {
+    if (!text.empty()) set_end(copy_padded(text, room(text.size())));
+  }
   void append(size_t count, char byte) { std::memset(extend(count), byte, count); }
 
   // Appends the bytes of a plain value, for take() to read back in this process.

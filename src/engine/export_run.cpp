@@ -198,7 +198,7 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
   const std::vector<uint64_t> left = room();
   // Which rows come before a limit is known only now, and a fault in a row after it is none of the export's business.
   for (size_t lane = 0; lane < lanes_.size(); ++lane) {
-    if (sifted.parcels[lane].rows < left[lane]) continue;
+    if (sifted.parcels[lane].rows() < left[lane]) continue;
     sieve_->sift(batch, left, sifted);
     break;
   }
@@ -219,7 +219,7 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
   for (size_t index = 0; index < lanes_.size(); ++index) {
     Lane& lane = lanes_[index];
     Parcel& parcel = sifted.parcels[index];
-    offered += lane.offered += parcel.rows;
+    offered += lane.offered += parcel.rows();
     if (lane.output.carries_place()) settle_places(parcel.items, batch, places_);
     if (lane.sorter) {
       lane.sorter->add_packed(parcel.items.view());

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include "base/padded_text.h"
 #include "base/text.h"
 #include "engine/existing_file.h"
 #include "read/open_source.h"
@@ -32,7 +33,7 @@ decltype(auto) in_file(const OutputFile& file, const Work& work) {
 }  // namespace
 
 struct FileSet::Index {
-  absl::flat_hash_map<std::string_view, Series*> by_key;
+  absl::flat_hash_map<std::string_view, Series*, PaddedHash, PaddedEqual> by_key;
   // By the name in which those that would be one file on some disk are equal.
   absl::flat_hash_map<std::string, const OutputFile*> by_name;
   // A job with no state numbers its files afresh.
@@ -56,13 +57,8 @@ FileSet::FileSet(const Output& output, const FileSetContext& context)
 FileSet::~FileSet() = default;
 
 void FileSet::add_bulk(const Parcel& parcel) {
-  if (parcel.rows == 0) return;
-  if (series_.empty()) begin_file(new_series({}), 1, nullptr);
-  Series& series = series_.front();
-  in_file(*series.files.back(),
-          [&] { series.document->add_run(parcel.bytes.view(), parcel.rows, parcel.facts.data()); });
-  series.files.back()->rows += parcel.rows;
-  rows_ += parcel.rows;
+  ParcelRow run = {.laid = {.bytes = parcel.bytes.view(), .count = parcel.total(), .facts = parcel.inputs.view()}};
+  if (parcel.rows() > 0) add_row(run);
 }
 
 bool FileSet::add_items(std::string_view items) {
@@ -122,8 +118,9 @@ void FileSet::add_row(ParcelRow& row) {
   }
 
   OutputFile& file = *series->files.back();
-  ++rows_;
-  if (++file.rows > context_.run.preview_rows && context_.run.purpose == Purpose::preview) {
+  rows_ += row.laid.count.rows;
+  file.rows += row.laid.count.rows;
+  if (file.rows > context_.run.preview_rows && context_.run.purpose == Purpose::preview) {
     cut_short_ = true;
     return;
   }

@@ -125,8 +125,10 @@ void Output::finish_binding(bool waits) {
   lays_out_late_ = (rows.counters & ~family.counters) != 0 || (sorts() && (spec_.limit || is_preview_));
   holds_rows_ = sorts() || waits || needs_forecast_ || spec_.parts > 1;
   carries_place_ = lays_out_late_ || path_.splits() || spec_.max_bytes;
-  carries_counts_ = !flat && !lays_out_late_;
-  in_bulk_ = flat && !holds_rows_ && !carries_place_ && !rolls && !is_preview_;
+  const bool tells_rows_apart = lays_out_late_ || rolls || spec_.parts > 1 || path_.asks_script() || is_preview_;
+  bundles_ = !tells_rows_apart && !ordering_;
+  carries_counts_ = bundles_ || (!flat && !lays_out_late_);
+  in_bulk_ = bundles_ && !holds_rows_ && !path_.splits();
 
   late_cells_.columns = rows.columns;
   uses_ = layout_->uses();
@@ -154,38 +156,60 @@ void Output::copy_record(std::string_view record, Buffer& to) const {
   to.append(record);
 }
 
-void Output::add_item(size_t rule, const Row& row, const Batch& batch, size_t index, Workspace& workspace,
-                      Parcel& parcel) const {
-  Buffer& to = parcel.items;
-  ItemWriter item(to);
-  parcel.facts.clear();
-  if (!layout_->groups.empty()) layout_->write_group_key(row, to, parcel.facts);
+// The sort key, whose size is returned, then the ends of its groups, then the path's key.
+size_t Output::write_keys(const Row& row, Workspace& workspace, Buffer& to) const {
+  const size_t start = to.size();
+  Buffer& ends = workspace.utf8;
+  ends.clear();
+  if (!layout_->groups.empty()) layout_->write_group_key(row, to, ends);
   if (ordering_) ordering_->write_key(row, to);
-  item.end_key();
+  const size_t size = to.size() - start;
+  to.append_padded(ends.view());
+  if (path_.splits()) path_.write_key(row, to);
+  return size;
+}
 
-  // The batch's first line is not known yet.
-  if (carries_place_) to.put(PackedPlace{0, batch.line_of(index)});
-  RowRecords count;
+RowRecords Output::write_unlaid(size_t rule, const Batch& batch, size_t index, Buffer& to) const {
   put_sized(to, [&] {
-    if (!lays_out_late_) {
-      count = write_row(rules_[rule], row, batch, index, workspace, to);
-      return;
-    }
-    put_sized(to, [&] {
-      if (keeps_raw_ || !rules_[rule].rows) write_raw_record(batch, index, to);
-    });
-    to.put(static_cast<uint32_t>(rule));
-    late_cells_.put(row.cells, to);
+    if (keeps_raw_ || !rules_[rule].rows) write_raw_record(batch, index, to);
   });
-  if (carries_counts_) to.put(count);
-  if (path_.splits()) put_sized(to, [&] { path_.write_key(row, to); });
-  if (path_.asks_script()) {
-    put_sized(to, [&] { std::for_each(row.cells, row.cells + width_, [&](const Cell& cell) { put_cell(cell, to); }); });
+  to.put(static_cast<uint32_t>(rule));
+  late_cells_.put(batch.row(index), to);
+  return {};
+}
+
+void Output::seal(const Batch& batch, Parcel& parcel) const {
+  const size_t ends_size = layout_->groups.size() * sizeof(uint32_t);
+  Buffer& to = parcel.items;
+  to.clear();
+  for (const Parcel::Entry* first : parcel.bundle(bundles_)) {
+    const std::string_view keys = parcel.keys_of(*first);
+    const Cell* cells = batch.row(first->index);
+    ItemWriter item(to);
+    to.append_padded(keys.substr(0, first->sort_key_size));
+    item.end_key();
+
+    // The batch's first line is not known yet.
+    if (carries_place_) to.put(PackedPlace{0, batch.line_of(first->index)});
+    RowRecords count = {0, 0, 0};
+    put_sized(to, [&] {
+      for (const Parcel::Entry* row = first; row != nullptr; row = parcel.next(*row)) {
+        to.append_padded(parcel.bytes_of(*row));
+        count += row->count;
+      }
+    });
+    if (carries_counts_) to.put(count);
+    if (path_.splits()) put_sized(to, [&] { to.append_padded(keys.substr(first->sort_key_size + ends_size)); });
+    if (path_.asks_script()) {
+      put_sized(to, [&] { std::for_each(cells, cells + width_, [&](const Cell& cell) { put_cell(cell, to); }); });
+    }
+    to.append_padded(keys.substr(first->sort_key_size, ends_size));
+    layout_->key_cells.put(cells, to);
+    for (const Parcel::Entry* row = first; row != nullptr && !parcel.inputs.empty(); row = parcel.next(*row)) {
+      to.append_padded(parcel.inputs_of(*row));
+    }
+    item.end();
   }
-  if (!parcel.facts.empty()) to.append(parcel.facts.view());
-  layout_->write_facts(row, to);
-  item.end();
-  ++parcel.rows;
 }
 
 std::string_view Output::raw_record(std::string_view unlaid) {

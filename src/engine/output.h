@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/parcel.h"
 #include "engine/path_template.h"
 #include "engine/run_context.h"
 #include "layout/file_layout.h"
@@ -7,28 +8,7 @@
 
 namespace outfeed {
 
-// The rows that one batch gives to one output.
-struct Parcel {
-  // For an output that writes in bulk: the rows' bytes and their facts, end to end. Otherwise scratch.
-  Buffer bytes;
-  Buffer facts;
-  // For any other: an Item for each row, whose key is what it is sorted by.
-  Buffer items;
-  size_t rows = 0;
-
-  struct Mark {
-    size_t bytes, facts, items, rows;
-  };
-  Mark mark() const { return {bytes.size(), facts.size(), items.size(), rows}; }
-  void rewind(const Mark& mark = {}) {
-    bytes.resize(mark.bytes);
-    facts.resize(mark.facts);
-    items.resize(mark.items);
-    rows = mark.rows;
-  }
-};
-
-// An item of a parcel, taken apart.
+// One of a parcel's items, taken apart: a row, or a bundle of rows that go to the same place.
 struct ParcelRow {
   // Its bytes are empty when the row is still to be laid out.
   LaidRow laid;
@@ -74,6 +54,7 @@ class Output {
   bool sorts() const { return ordering_ || !layout_->groups.empty(); }
   // Rows go through a Sorter, to be sorted or only held back.
   bool holds_rows() const { return holds_rows_; }
+  // A parcel's bytes and inputs go to the one file as they are, and it needs no seal().
   bool writes_in_bulk() const { return in_bulk_; }
   bool carries_place() const { return carries_place_; }
   // Rows are laid out only as they go into their file, because they mention their place in it or may never get there.
@@ -85,11 +66,15 @@ class Output {
 
   // `row` is the one at `index` of the batch. Throws BadValue, which may leave part of the row in the parcel.
   void add(size_t rule, const Row& row, const Batch& batch, size_t index, Workspace& workspace, Parcel& parcel) const {
-    if (!in_bulk_) return add_item(rule, row, batch, index, workspace, parcel);
-    write_row(rules_[rule], row, batch, index, workspace, parcel.bytes);
-    layout_->write_facts(row, parcel.facts);
-    ++parcel.rows;
+    const size_t sort_key_size = in_bulk_ ? 0 : write_keys(row, workspace, parcel.keys);
+    const RowRecords count = lays_out_late_ ? write_unlaid(rule, batch, index, parcel.bytes)
+                                            : write_row(rules_[rule], row, batch, index, workspace, parcel.bytes);
+    if (layout_->totals.size() > 0) layout_->totals.gather(row, parcel.inputs);
+    parcel.end_row(index, sort_key_size, count);
   }
+  // After the batch's last add(). Packs the parcel's rows as items whose keys they are sorted by. Rows that share a
+  // file and a group become one item where nothing needs to tell them apart, which spares the ordered stage.
+  void seal(const Batch& batch, Parcel& parcel) const;
 
   ParcelRow unpack(const Item& item) const {
     ParcelRow row = {.laid = {.group_key = item.key.data()}};
@@ -128,8 +113,8 @@ class Output {
     return rule.rows->write(row, workspace, to);
   }
   void copy_record(std::string_view record, Buffer& to) const;
-  void add_item(size_t rule, const Row& row, const Batch& batch, size_t index, Workspace& workspace,
-                Parcel& parcel) const;
+  size_t write_keys(const Row& row, Workspace& workspace, Buffer& to) const;
+  RowRecords write_unlaid(size_t rule, const Batch& batch, size_t index, Buffer& to) const;
   Rule bind_rule(const OutputSpec& spec, const OutputContext& context);
 
   const OutputSpec& spec_;
@@ -147,6 +132,7 @@ class Output {
 
   bool holds_rows_ = false;
   bool in_bulk_ = false;
+  bool bundles_ = false;
   bool carries_place_ = false;
   bool carries_counts_ = false;
   bool lays_out_late_ = false;

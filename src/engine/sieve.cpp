@@ -8,11 +8,8 @@ namespace outfeed {
 // The state of one call of sift().
 struct Sieve::Pass {
   const Batch& batch;
-  std::vector<uint64_t> room;
+  const std::vector<uint64_t>& room;
   Sifted& sifted;
-  // The outputs that the current row went into, and how they stood before it.
-  PodVector<size_t> touched;
-  PodVector<Parcel::Mark> marks;
 };
 
 Sieve::Sieve(const ExportSpec& spec, const OutputContext& context, const SourceTotals& totals, bool filters_here)
@@ -49,19 +46,45 @@ void Sieve::bind_route(const OutputSpec& spec, const OutputContext& context) {
   } else {
     route.rule = shared->add_rule(spec, context);
   }
+  route.target = &outputs_[route.output];
 }
 
-void Sieve::sift(const Batch& batch, std::vector<uint64_t> room, Sifted& sifted) const {
+// Returns whether any output got the row.
+[[gnu::always_inline]] inline bool Sieve::route(const Row& row, size_t index, Pass& pass) const {
+  if (!checks_.empty()) apply_checks(row, index, pass);
+  bool taken = false;
+  bool written = false;
+  for (const Route& route : routes_) {
+    if (route.when ? route.when->holds(row) == route.otherwise : taken) continue;
+    taken = true;
+    Parcel& parcel = pass.sifted.parcels[route.output];
+    // Rules that share a path give it a row once.
+    const bool has_it = written && parcel.ends_with(index);
+    if (!has_it && (!route.filter || route.filter->holds(row)) &&
+        (pass.room.empty() || parcel.rows() < pass.room[route.output])) {
+      route.target->add(route.rule, row, pass.batch, index, pass.sifted.workspace, parcel);
+      written = true;
+    }
+    if (!spec_.match_all) break;
+  }
+  if (!taken && !spec_.drop_unmatched) {
+    throw BadValue(std::nullopt, "no rule takes this row",
+                   "add a rule or an `else_path` for it, or set `unmatched` to \"drop\"");
+  }
+  return written;
+}
+
+void Sieve::sift(const Batch& batch, const std::vector<uint64_t>& room, Sifted& sifted) const {
   Workspace& workspace = sifted.workspace;
   sifted.parcels.resize(outputs_.size());
-  for (Parcel& parcel : sifted.parcels) parcel.rewind();
+  for (Parcel& parcel : sifted.parcels) parcel.drop_from(0);
   sifted.faults.clear();
   sifted.source_facts.clear();
   sifted.source_facts_rows = sifted.filtered = workspace.truncated = 0;
-  Pass pass = {batch, std::move(room), sifted};
+  Pass pass = {batch, room, sifted};
   const bool has_totals = !totals_.empty();
   const auto is_done = [&] {
-    return !pass.room.empty() && !has_totals && std::ranges::all_of(pass.room, std::logical_not());
+    return !pass.room.empty() && !has_totals && std::ranges::equal(sifted.parcels, pass.room, {}, &Parcel::rows);
   };
 
   const Counters counters;
@@ -71,8 +94,7 @@ void Sieve::sift(const Batch& batch, std::vector<uint64_t> room, Sifted& sifted)
     const Row row = {batch.row(index), &workspace.arena, nullptr, &counters};
     const uint64_t truncated = workspace.truncated;
     workspace.arena.clear();
-    pass.touched.clear();
-    pass.marks.clear();
+
     try {
       if (has_totals) {
         totals_.gather(row, sifted.source_facts);
@@ -87,14 +109,14 @@ void Sieve::sift(const Batch& batch, std::vector<uint64_t> room, Sifted& sifted)
   }
   sifted.rows = index;
   sifted.is_last = is_done();
+  for (size_t output = 0; output < outputs_.size(); ++output) {
+    if (!outputs_[output].writes_in_bulk()) outputs_[output].seal(batch, sifted.parcels[output]);
+  }
 }
 
 void Sieve::add_fault(size_t index, const BadValue& bad, bool is_warning, Pass& pass) const {
   // A row is written to all of its outputs or to none.
-  for (size_t undone = pass.touched.size(); undone-- > 0;) {
-    pass.sifted.parcels[pass.touched[undone]].rewind(pass.marks[undone]);
-    if (!pass.room.empty()) ++pass.room[pass.touched[undone]];
-  }
+  for (Parcel& parcel : pass.sifted.parcels) parcel.drop_from(index);
   Buffer raw;
   if (!is_warning && spec_.on_error != OnError::fail) write_raw_record(pass.batch, index, raw);
   const auto* child = dynamic_cast<const BadChild*>(&bad);
@@ -112,31 +134,6 @@ void Sieve::apply_checks(const Row& row, size_t index, Pass& pass) const {
     if (!check.only_warns) throw BadValue(bad);
     add_fault(index, bad, true, pass);
   }
-}
-
-// Returns whether any output got the row.
-bool Sieve::route(const Row& row, size_t index, Pass& pass) const {
-  if (!checks_.empty()) apply_checks(row, index, pass);
-  bool taken = false;
-  for (const Route& route : routes_) {
-    if (route.when ? route.when->holds(row) == route.otherwise : taken) continue;
-    taken = true;
-    // Rules that share a path give it a row once.
-    const bool has_it = spec_.match_all && std::ranges::find(pass.touched, route.output) != pass.touched.end();
-    if (!has_it && (!route.filter || route.filter->holds(row)) && (pass.room.empty() || pass.room[route.output] > 0)) {
-      Parcel& parcel = pass.sifted.parcels[route.output];
-      pass.touched.push_back(route.output);
-      pass.marks.push_back(parcel.mark());
-      if (!pass.room.empty()) --pass.room[route.output];
-      outputs_[route.output].add(route.rule, row, pass.batch, index, pass.sifted.workspace, parcel);
-    }
-    if (!spec_.match_all) break;
-  }
-  if (!taken && !spec_.drop_unmatched) {
-    throw BadValue(std::nullopt, "no rule takes this row",
-                   "add a rule or an `else_path` for it, or set `unmatched` to \"drop\"");
-  }
-  return !pass.touched.empty();
 }
 
 }  // namespace outfeed

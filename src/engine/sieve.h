@@ -44,7 +44,7 @@ class Sieve {
   const std::vector<size_t>& used_columns() const { return uses_.columns; }
 
   // `room` says how many more rows each output takes, and is empty when there is no need to count.
-  void sift(const Batch& batch, std::vector<uint64_t> room, Sifted& sifted) const;
+  void sift(const Batch& batch, const std::vector<uint64_t>& room, Sifted& sifted) const;
 
  private:
   struct Check {
@@ -57,6 +57,7 @@ class Sieve {
     bool otherwise;
     std::optional<Condition> filter;
     size_t output;
+    const Output* target;
     size_t rule;
   };
   struct Pass;

@@ -149,17 +149,9 @@ void Document::add(const LaidRow& row) {
   write(row.bytes);
   for (Span& span : spans_) span.extent.add(row.count);
   if (layout_.totals.size() == 0) return;
-  const char* inputs = inputs_of(row);
-  for (Span& span : spans_) span.tally.add(inputs);
-}
-
-void Document::add_run(std::string_view bytes, size_t rows, const char* facts) {
-  write(bytes);
   for (Span& span : spans_) {
-    span.extent.rows += rows;
-    span.extent.records += rows;
-    const char* inputs = facts;
-    for (size_t left = layout_.totals.size() == 0 ? 0 : rows; left > 0; --left) inputs = span.tally.add(inputs);
+    const char* inputs = inputs_of(row);
+    for (uint32_t left = row.count.rows; left > 0; --left) inputs = span.tally.add(inputs);
   }
 }
 

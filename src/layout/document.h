@@ -53,13 +53,11 @@ class Document {
   // What a file that `continues` would have started with.
   std::string omitted_head();
 
-  // What the row's own counters will be if it is added next. Its bytes are not looked at.
+  // These two take single rows. What the row's own counters will be if it is added next. Its bytes are not looked at.
   Counters counters_for(const LaidRow& row) const;
   // Whether the file, once ended, would have at most `max_bytes` with this row added.
   bool fits(const LaidRow& row, uint64_t max_bytes);
   void add(const LaidRow& row);
-  // Rows of one record each, in a file with no groups: their bytes and their facts, end to end.
-  void add_run(std::string_view bytes, size_t rows, const char* facts);
 
   // Notes the final counts, as they become known.
   void record_into(Forecast& forecast) { recording_ = &forecast; }
@@ -72,7 +70,7 @@ class Document {
     int64_t groups = 0;
 
     void add(const RowRecords& row) {
-      ++rows;
+      rows += row.rows;
       records += row.records;
       children += row.children;
     }

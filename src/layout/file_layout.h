@@ -24,12 +24,13 @@ struct Assertion {
   Expression expression;
 };
 
-// A row on its way into a Document. What it points at is followed by kPadding bytes.
+// A row, or a run of rows of one group, on its way into a Document. What it points at is followed by kPadding bytes.
 struct LaidRow {
   std::string_view bytes;
   RowRecords count;
-  // What FileLayout::write_group_key() and write_facts() gave. More may follow either.
+  // From FileLayout::write_group_key(). More may follow it.
   const char* group_key;
+  // The ends that write_group_key() gave, the first row's FileLayout::key_cells, and each row's Totals::gather().
   std::string_view facts;
 };
 
@@ -41,20 +42,15 @@ class FileLayout {
              const RowLayout* rows, const std::vector<size_t>& key_columns);
   FileLayout(const FileLayout&) = delete;
 
-  // The columns that write_group_key() and write_facts() look at, and the counters of every frame.
+  // The columns of groups, totals and key cells, and the counters of every frame.
   const Uses& uses() const { return uses_; }
   // Whether bytes that were written may be replaced later.
   bool patches() const { return patches_; }
   // Whether a group's frame needs to know how many such groups the file will have.
   bool counts_groups_ahead() const;
 
-  // Appends the key by which rows must be sorted, and to `facts` where each group's part of it ends.
-  void write_group_key(const Row& row, Buffer& key, Buffer& facts) const;
-  // Appends what frames need to know of a row. Both throw BadValue.
-  void write_facts(const Row& row, Buffer& facts) const {
-    key_cells.put(row.cells, facts);
-    if (totals.size() > 0) totals.gather(row, facts);
-  }
+  // Appends the key by which rows must be sorted, and to `ends` where each group's part of it ends. Throws BadValue.
+  void write_group_key(const Row& row, Buffer& key, Buffer& ends) const;
 
   const Format& format;
   const size_t width;

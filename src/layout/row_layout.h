@@ -9,11 +9,18 @@ namespace outfeed {
 
 struct Child;
 
-// What one row became.
+// What a row, or a run of rows, became.
 struct RowRecords {
-  // With its extra records and all that descend from it.
+  uint32_t rows = 1;
+  // With extra records and all descendants.
   uint32_t records = 1;
   uint32_t children = 0;
+
+  void operator+=(const RowRecords& more) {
+    rows += more.rows;
+    records += more.records;
+    children += more.children;
+  }
 };
 
 // A fault in a child, which has its own place. It is its parent that cannot be written.

@@ -1,34 +1,29 @@
 #include "spill/run.h"
 
-#include <endian.h>
 #include <hwy/contrib/sort/vqsort.h>
 
+#include <bit>
 #include <vector>
 
 #include "base/error.h"
+#include "spill/key_rank.h"
 
 namespace outfeed {
 namespace {
 
-// An entry is one 128-bit number: 11 bytes of the key, how many bytes the key has from there on (up to 12), and the
-// item's offset. Sorting the numbers is then stable, and only ties need another look at the keys.
+// An entry is a key_rank() with the item's offset in its low bits. Sorting the numbers is then stable, and only ties
+// need another look at the keys.
 using SortEntry = hwy::uint128_t;
 constexpr size_t kBytesPerPass = 11;
 
 SortEntry sort_entry(const char* items, uint32_t offset, size_t depth) {
-  const std::string_view rest = Item::at(items + offset).key.substr(depth);
-  const char* from = rest.data();
-  const uint64_t high = be64toh(take<uint64_t>(from));
-  __uint128_t bytes = static_cast<__uint128_t>(high) << 64 | be64toh(take<uint64_t>(from));
-  bytes &= ~(~__uint128_t{0} >> (8 * std::min(rest.size(), kBytesPerPass)));
-  const uint64_t size = std::min(rest.size(), kBytesPerPass + 1);
-  return {.lo = static_cast<uint64_t>(bytes) | size << 32 | offset, .hi = static_cast<uint64_t>(bytes >> 64)};
+  return std::bit_cast<SortEntry>(key_rank<kBytesPerPass>(Item::at(items + offset).key.substr(depth)) | offset);
 }
 
 uint32_t offset_of(const SortEntry& entry) { return static_cast<uint32_t>(entry.lo); }
-bool key_goes_on(const SortEntry& entry) { return (entry.lo >> 32 & 0xFF) > kBytesPerPass; }
-bool same_bytes(const SortEntry& left, const SortEntry& right) {
-  return left.hi == right.hi && left.lo >> 32 == right.lo >> 32;
+
+bool entries_tie(const SortEntry& left, const SortEntry& right) {
+  return ranks_tie<kBytesPerPass>(std::bit_cast<__uint128_t>(left), std::bit_cast<__uint128_t>(right));
 }
 
 }  // namespace
@@ -59,10 +54,8 @@ void Run::sort() {
       vector_sort(range.data(), range.size(), hwy::SortAscending());
     }
     for (size_t first = 0, end = 0; first < range.size(); first = end) {
-      while (end < range.size() && same_bytes(range[first], range[end])) ++end;
-      if (end - first > 1 && key_goes_on(range[first])) {
-        pending.push_back({range.subspan(first, end - first), depth + kBytesPerPass});
-      }
+      for (end = first + 1; end < range.size() && entries_tie(range[first], range[end]);) ++end;
+      if (end - first > 1) pending.push_back({range.subspan(first, end - first), depth + kBytesPerPass});
     }
   }
   std::ranges::transform(entries, order.extend(count), offset_of);

@@ -30,7 +30,7 @@ class RunCursor {
   RunCursor(const Run& run, size_t read_bytes) : run_(&run), read_bytes_(read_bytes) { advance(); }
 
   bool done() const { return done_; }
-  bool in_memory() const { return !run_->file; }
+
   // Followed by kPadding bytes, and valid until advance().
   const Item& item() const { return item_; }
 

@@ -1,16 +1,17 @@
 #include "spill/sorter.h"
 
-#include <endian.h>
 #include <sys/mman.h>
 
 #include "base/interrupt.h"
 #include "base/ordered_map.h"
+#include "spill/key_rank.h"
 
 namespace outfeed {
 namespace {
 
 // Memory holds this many runs, so that only what does not fit goes to disk, a little at a time.
 constexpr size_t kRunsInMemory = 16;
+constexpr size_t kMergeKeyBytes = 13;
 constexpr size_t kMergeReadBytes = size_t{64} << 10;
 // What sorting an item takes besides the item.
 constexpr size_t kIndexBytes = 8;
@@ -24,52 +25,42 @@ void prefer_huge_pages(Buffer& buffer) {
 
 }  // namespace
 
-SortedItems::SortedItems(std::vector<RunCursor> cursors)
-    : cursors_(std::move(cursors)), prefixes_(cursors_.size()), losers_(cursors_.size()) {
-  for (size_t cursor = 0; cursor < cursors_.size(); ++cursor) note_prefix(cursor);
+SortedItems::SortedItems(std::vector<RunCursor> cursors) : cursors_(std::move(cursors)), losers_(cursors_.size()) {
   if (!cursors_.empty()) winner_ = play(1);
 }
 
-void SortedItems::note_prefix(size_t cursor) {
-  prefixes_[cursor] = ~uint64_t{0};
-  if (cursors_[cursor].done()) return;
-  const std::string_view key = cursors_[cursor].item().key;
-  const char* from = key.data();
-  const uint64_t kept = key.size() >= 8 ? ~uint64_t{0} : ~(~uint64_t{0} >> (8 * key.size()));
-  prefixes_[cursor] = be64toh(take<uint64_t>(from)) & kept;
+inline SortedItems::Rank SortedItems::rank_of(size_t cursor) const {
+  return cursors_[cursor].done() ? kExhausted : key_rank<kMergeKeyBytes>(cursors_[cursor].item().key) | cursor;
 }
 
-bool SortedItems::precedes(size_t left, size_t right) const {
-  if (prefixes_[left] != prefixes_[right]) return prefixes_[left] < prefixes_[right];
-  if (cursors_[left].done() || cursors_[right].done()) return cursors_[right].done();
-  const int order = cursors_[left].item().key.compare(cursors_[right].item().key);
-  return order != 0 ? order < 0 : left < right;
+inline bool SortedItems::precedes(Rank left, Rank right) const {
+  if (ranks_tie<kMergeKeyBytes>(left, right) && left != kExhausted) [[unlikely]] {
+    const int order =
+        cursors_[static_cast<uint16_t>(left)].item().key.compare(cursors_[static_cast<uint16_t>(right)].item().key);
+    if (order != 0) return order < 0;
+  }
+  return left < right;
 }
 
-size_t SortedItems::play(size_t node) {
-  if (node >= cursors_.size()) return node - cursors_.size();
-  size_t winner = play(2 * node);
+SortedItems::Rank SortedItems::play(size_t node) {
+  if (node >= cursors_.size()) return rank_of(node - cursors_.size());
+  Rank winner = play(2 * node);
   losers_[node] = play(2 * node + 1);
   if (precedes(losers_[node], winner)) std::swap(losers_[node], winner);
   return winner;
 }
 
 void SortedItems::advance() {
-  RunCursor& cursor = cursors_[winner_];
-  const uint64_t old_prefix = prefixes_[winner_];
-  // In memory the old key stays where it is.
-  const std::string_view old_key = cursor.item().key;
-  const bool comparable = cursor.in_memory() || old_key.size() <= sizeof old_prefix;
-  cursor.advance();
-  note_prefix(winner_);
-  // An equal key wins again, which spares grouping and spooling the tournament.
-  if (comparable && prefixes_[winner_] == old_prefix && !cursor.done() && cursor.item().key.size() == old_key.size() &&
-      (old_key.size() <= sizeof old_prefix || cursor.item().key == old_key)) {
-    return;
+  const auto cursor = static_cast<uint16_t>(winner_);
+  cursors_[cursor].advance();
+  Rank winner = rank_of(cursor);
+  for (size_t node = (cursor + cursors_.size()) / 2; node > 0; node /= 2) {
+    // Swaps without a branch, which would be mispredicted half the time.
+    const Rank difference = (losers_[node] ^ winner) & -static_cast<Rank>(precedes(losers_[node], winner));
+    losers_[node] ^= difference;
+    winner ^= difference;
   }
-  for (size_t node = (winner_ + cursors_.size()) / 2; node > 0; node /= 2) {
-    if (precedes(losers_[node], winner_)) std::swap(losers_[node], winner_);
-  }
+  winner_ = winner;
 }
 
 bool SortedItems::read(Buffer& block) {
@@ -77,8 +68,7 @@ bool SortedItems::read(Buffer& block) {
   check_interrupt();
   block.clear();
   for (; !done() && block.size() < kBlockBytes; advance()) {
-    const std::string_view packed = item().packed();
-    block.set_end(copy_padded(packed, block.room(packed.size())));
+    block.append_padded(item().packed());
   }
   return !block.empty();
 }
@@ -153,7 +143,7 @@ SortedItems Sorter::merged(size_t first, size_t end) const {
 
 // Merges the runs on disk into longer ones until a read buffer for each fits in a small share of the memory.
 void Sorter::merge_down() {
-  const size_t most_runs = std::max<size_t>(32, memory_ / 8 / kMergeReadBytes);
+  const size_t most_runs = std::clamp<size_t>(memory_ / 8 / kMergeReadBytes, 32, 4096);
   while (spilled_ > most_runs) {
     const auto file = std::make_shared<File>(File::temporary());
     std::vector<Run> longer;

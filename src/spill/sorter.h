@@ -13,24 +13,26 @@ class SortedItems {
  public:
   explicit SortedItems(std::vector<RunCursor> cursors);
 
-  bool done() const { return cursors_.empty() || cursors_[winner_].done(); }
+  bool done() const { return winner_ == kExhausted; }
   // Followed by kPadding bytes, and valid until advance().
-  const Item& item() const { return cursors_[winner_].item(); }
+  const Item& item() const { return cursors_[static_cast<uint16_t>(winner_)].item(); }
   void advance();
   // Replaces `block` with the next items, packed. Returns false when there were none.
   bool read(Buffer& block);
 
  private:
-  void note_prefix(size_t cursor);
-  bool precedes(size_t left, size_t right) const;
-  size_t play(size_t node);
+  // A cursor's key_rank(), with its number in the low bits.
+  using Rank = __uint128_t;
+  static constexpr Rank kExhausted = ~Rank{0};
+
+  Rank rank_of(size_t cursor) const;
+  bool precedes(Rank left, Rank right) const;
+  Rank play(size_t node);
 
   std::vector<RunCursor> cursors_;
-  // The start of each cursor's key, as a number.
-  std::vector<uint64_t> prefixes_;
   // A tournament: each inner node holds the cursor that lost there.
-  std::vector<size_t> losers_;
-  size_t winner_ = 0;
+  std::vector<Rank> losers_;
+  Rank winner_ = kExhausted;
 };
 
 // A stable sort of items by the bytes of their keys, which spills to a temporary file past `memory`. With empty keys

@@ -8,7 +8,8 @@
 namespace outfeed {
 
 // `null` is the type of a NULL cell. `untyped` is a file's text that no one has given a type.
-enum class Type : uint8_t {
+// It is wide so that a Cell has no padding, which compilers copy in overlapping pieces that stall the processor.
+enum class Type : uint32_t {  // NOLINT(performance-enum-size)
   null,
   untyped,
   text,
@@ -57,13 +58,14 @@ struct Cell {
 
 // Copies a cell into a stream of bytes, from which take_cell() reads it without copying.
 inline void put_cell(const Cell& cell, Buffer& to) {
-  to.put(cell.type);
-  to.put(cell.size);
-  to.set_end(copy_padded(cell.text(), to.room(cell.size)));
+  char* const start = to.room(1 + sizeof cell.size + cell.size);
+  *start = static_cast<char>(cell.type);
+  std::memcpy(start + 1, &cell.size, sizeof cell.size);
+  to.set_end(copy_padded(cell.text(), start + 1 + sizeof cell.size));
 }
 
 inline Cell take_cell(const char*& from) {
-  const auto type = take<Type>(from);
+  const auto type = static_cast<Type>(take<uint8_t>(from));
   return {take_text(from), type};
 }
 

@@ -56,7 +56,7 @@ class FixedWriter : public RecordWriter {
       throw;
     }
     flush();
-    if (encoding.is_utf8()) return to.set_end(copy_padded(line_end_, to.room(line_end_.size())));
+    if (encoding.is_utf8()) return to.append_padded(line_end_);
     to.append(format_.line_end());
   }
 

@@ -22,7 +22,7 @@ class Markup {
 
   void write(const Row& row, Workspace& workspace, Buffer& to) const {
     if (!values_.empty()) write_values(row, workspace, to);
-    if (!tail_.empty()) to.set_end(copy_padded(tail_, to.room(tail_.size())));
+    to.append_padded(tail_);
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/padded_text.h"
 #include "write/format.h"
 
 namespace outfeed {
@@ -17,7 +18,7 @@ class Width {
   };
 
   // A value that is too long is cut, or is a BadValue.
-  Fitted fit(const Cell& cell, Workspace& workspace) const {
+  [[gnu::always_inline]] Fitted fit(const Cell& cell, Workspace& workspace) const {
     const size_t size = measure(cell.text());
     if (size > width_) [[unlikely]] {
       return cut(cell, size, workspace);
@@ -28,7 +29,7 @@ class Width {
   // The most that write_padded() writes.
   size_t room() const { return 4 * width_; }
   // Writes the value and its padding, followed by up to kPadding bytes that mean nothing. Returns the end.
-  char* write_padded(const Cell& cell, Workspace& workspace, char* to) const {
+  [[gnu::always_inline]] char* write_padded(const Cell& cell, Workspace& workspace, char* to) const {
     auto [text, gap] = fit(cell, workspace);
     // NULL is blank, whatever the padding.
     const std::string_view pad = cell.is_null() ? " " : std::string_view(pad_);
@@ -43,21 +44,9 @@ class Width {
  private:
   enum class Unit : uint8_t { utf8_byte, character, encoded_byte };
 
-  size_t measure(std::string_view text) const {
+  [[gnu::always_inline]] size_t measure(std::string_view text) const {
     if (unit_ == Unit::utf8_byte) return text.size();
     return unit_ == Unit::character ? count_padded_characters(text) : encoding_.encoded_size(text);
-  }
-
-  static size_t count_padded_characters(std::string_view text) {
-    constexpr uint64_t kLowBits = 0x0101010101010101;
-    size_t count = text.size();
-    for (size_t done = 0; done < text.size(); done += 8) {
-      uint64_t word;
-      std::memcpy(&word, text.data() + done, 8);
-      const uint64_t wanted = kLowBits >> (64 - 8 * std::min<size_t>(text.size() - done, 8));
-      count -= (word >> 7 & ~word >> 6 & wanted) * kLowBits >> 56;
-    }
-    return count;
   }
 
   static bool has_sign(std::string_view text) {

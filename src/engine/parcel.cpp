@@ -1,0 +1,42 @@
+#include "engine/parcel.h"
+
+#include <bit>
+
+#include "base/padded_text.h"
+
+namespace outfeed {
+
+void Parcel::drop_from(size_t index) {
+  if (index == 0) entries_.resize(1);
+  while (rows() > 0 && entries_.back().index >= index) entries_.resize(rows());
+  keys.resize(entries_.back().keys_end);
+  bytes.resize(entries_.back().bytes_end);
+  inputs.resize(entries_.back().inputs_end);
+}
+
+std::span<const Parcel::Entry* const> Parcel::bundle(bool by_keys) {
+  firsts_.clear();
+  const size_t mask = by_keys ? std::bit_ceil(4 * rows()) - 1 : 0;
+  latest_.resize(mask + 1);
+  std::ranges::fill(latest_, 0);
+  for (uint32_t row = 1; row < entries_.size(); ++row) {
+    uint32_t earlier = 0;
+    if (by_keys) {
+      const std::string_view key = keys_of(entries_[row]);
+      size_t slot = PaddedHash()(key) & mask;
+      while (latest_[slot] != 0 && !PaddedEqual()(keys_of(entries_[latest_[slot]]), key)) slot = (slot + 1) & mask;
+      earlier = std::exchange(latest_[slot], row);
+    }
+    entries_[earlier].next = row;
+    if (earlier == 0) firsts_.push_back(&entries_[row]);
+  }
+  return firsts_;
+}
+
+RowRecords Parcel::total() const {
+  RowRecords total = {0, 0, 0};
+  for (const Entry& entry : std::span(entries_).subspan(1)) total += entry.count;
+  return total;
+}
+
+}  // namespace outfeed
