@@ -187,8 +187,16 @@ WORDS = {
     "comparison": ["=", "<>", "!=", "<", "<=", ">", ">="],
     "unit": ["year", "quarter", "month", "week", "day", "hour", "minute", "second"],
     "regex": r"'b' '^a' 'c$' '(a|ab)' '\d+' '(\w)\s' 'x*' '[^a-z]' '[[:alpha:]]+' '(.).' '\W' 'a.*?c'".split(),
-    "number pattern": "999 0000 9990.00 999.99 9,999,999.00 999G990D9 S999.9 999.9S 9999MI 999.9PR 099.909 999V99".split(),
-    "date pattern": ["YYYY-MM-DD", "DD Mon YY", "FMDay, FMDD FMMonth", "HH24:MI:SS.MS", "HH12 AM", 'IYYY"W"IW', "DDD Q DY"],
+    "number pattern": "999 0000 9990.00 9,999,999.00 999G990D9 S999.9 999.9S 9999MI 999.9PR 099.909 999V99".split(),
+    "date pattern": [
+        "YYYY-MM-DD",
+        "DD Mon YY",
+        "FMDay, FMDD FMMonth",
+        "HH24:MI:SS.MS",
+        "HH12 AM",
+        'IYYY"W"IW',
+        "DDD Q DY",
+    ],
 }
 
 

@@ -50,7 +50,9 @@ def run_exports(outfeed, exports):
     outfeed.write("in.csv", "\n".join(lines))
     types = ", ".join(f'{name} = "{kind}"' for name, (kind, _) in COLUMNS.items())
     job = f'timezone = "{ZONE}"\n[source.rows]\npath = "in.csv"\ntypes = {{ {types} }}\n'
-    outfeed.write("job.toml", job + "".join(f'[[export]]\npath = "{n}.out"\n{keys}\n' for n, keys in enumerate(exports)))
+    outfeed.write(
+        "job.toml", job + "".join(f'[[export]]\npath = "{n}.out"\n{keys}\n' for n, keys in enumerate(exports))
+    )
     outfeed("run", "job.toml")
     return [outfeed.read(f"{number}.out").split("\n")[:-1] for number in range(len(exports))]
 
@@ -65,7 +67,7 @@ def test_expressions_agree(outfeed, answers, seed):
     expressions = [f"({random_expression(random)})::text" for _ in range(1000)]
     replies = answers(f"select {expression} from awkward order by id" for expression in expressions)
     wanted = {expression: reply for expression, reply in zip(expressions, replies) if reply is not None}
-    assert len(wanted) > 950
+    assert replies.count(None) < 20
 
     fields = ",\n".join(f'{{ name = "c{n}", value = {toml_text(expression)} }}' for n, expression in enumerate(wanted))
     [lines] = run_exports(outfeed, [f'format = "jsonl"\ncolumns = [{fields}]'])
