@@ -114,7 +114,8 @@ bool rename_if_absent(const std::string& from, const std::string& to) {
     if (!there) rename_file(from, to);
     if (there && !is_same_file(*there, File::open(from, O_PATH).status())) return false;
   }
-  remove_file(from);
+  // The file is in place, whether or not its old name goes.
+  unlink(from.c_str());
   return true;
 }
 

@@ -58,6 +58,8 @@ Command check_command();
 Command preview_command();
 Command init_command();
 Command convert_command();
+Command history_command();
+Command state_command();
 Command generate_command();
 
 std::vector<Command> all_commands();

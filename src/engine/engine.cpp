@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "engine/manifest.h"
+#include "engine/run_log.h"
 #include "value/utf8.h"
 
 namespace outfeed {
@@ -14,20 +15,6 @@ std::unique_ptr<JobState> open_state(const Job& job, const RunOptions& options, 
   if (job.file.empty()) return nullptr;
   const std::string path = JobState::path_for(job.folder, job.name, options.state_dir);
   return changes ? JobState::open(path, reporter) : JobState::open_read_only(path);
-}
-
-std::vector<const ExportSpec*> chosen_exports(const Job& job, const RunOptions& options) {
-  std::vector<std::string> names;
-  std::vector<const ExportSpec*> chosen;
-  for (const ExportSpec& spec : job.exports) {
-    names.push_back(spec.name);
-    if (options.only.empty() || std::ranges::count(options.only, spec.name) > 0) chosen.push_back(&spec);
-  }
-  for (const std::string& name : options.only) {
-    if (std::ranges::count(names, name) > 0) continue;
-    throw Error::bad_job({"--only"}, "the job has no export named " + shown(name), suggestion(name, names));
-  }
-  return chosen;
 }
 
 // Runs the exports of a job into one publication.
@@ -127,19 +114,39 @@ std::string readable(std::string_view bytes, const Encoding& encoding) {
 
 }  // namespace
 
+std::vector<const ExportSpec*> chosen_exports(const Job& job, const RunOptions& options) {
+  std::vector<std::string> names;
+  std::vector<const ExportSpec*> chosen;
+  for (const ExportSpec& spec : job.exports) {
+    names.push_back(spec.name);
+    if (options.only.empty() || std::ranges::count(options.only, spec.name) > 0) chosen.push_back(&spec);
+  }
+  for (const std::string& name : options.only) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw Error::bad_job({"--only"}, "the job has no export named " + shown(name), suggestion(name, names));
+  }
+  if ((options.from || options.to) &&
+      std::ranges::none_of(chosen, [](const ExportSpec* spec) { return spec->incremental.has_value(); })) {
+    throw Error::bad_job({options.from ? "--from" : "--to"}, "only an `incremental` export has a range to replay",
+                         "use a `filter` instead");
+  }
+  return chosen;
+}
+
 RunSummary run_job(const Job& job, const RunOptions& options, RunObserver& observer) {
-  const auto state = open_state(job, options, !options.dry_run, observer);
+  RunLog log(job.log, observer);
+  const auto state = open_state(job, options, !options.dry_run, log);
   const Clock& clock = job.variables.clock();
   if (state) state->begin_run(absl::FormatTime("%Y-%m-%d %H:%M:%S", clock.start, clock.local_zone));
   try {
-    RunContext run = {job, options, observer, Purpose::run, state.get()};
+    RunContext run = {job, options, log, Purpose::run, state.get()};
     RunSummary summary = JobRun(run).run();
-    if (state) state->end_run(summary.error ? &*summary.error : nullptr, {});
+    if (state) state->end_run(summary.error ? &*summary.error : nullptr, log.text());
     return summary;
   } catch (const Error& error) {
     // Ctrl-C reaches the whole pipeline, so what feeds the run may be seen to fail first.
     const Error cause = interrupt_requested() ? Error::interrupted() : error;
-    if (state) state->end_run(&cause, {});
+    if (state) state->end_run(&cause, log.text());
     throw Error(cause);
   }
 }

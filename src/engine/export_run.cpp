@@ -36,7 +36,8 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
     : spec_(spec),
       run_(run),
       variables_(export_variables(spec, run)),
-      rejects_(spec, variables_, run),
+      incremental_(spec.incremental ? std::make_unique<Incremental>(spec, run, variables_) : nullptr),
+      rejects_(spec, variables_, run, incremental_.get()),
       sort_memory_(run.options.memory) {
   Sources& sources = run.sources;
   const bool drops_empty = any_output(spec, [](const OutputSpec& output) { return output.layout.drop_empty_columns; });
@@ -48,14 +49,16 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
 
   const bool on_server = sources.is_database(spec.source);
   const Pushdown asked = pushdown();
-  source_ = sources.open(spec.source, variables_, asked);
+  source_ = open_source();
+  if (incremental_) rows.leading_column = incremental_->operation_column();
   const Scope scope = {source_->schema(), variables_};
   rows.child_schema = [&](const ChildSpec& child) { return open_child(child, run, variables_)->schema(); };
   rows.records.run_query = [&](const Code& query) {
     return on_server ? sources.first_row(spec.source, query, variables_) : source_totals_.add_query(query, scope);
   };
-  const OutputContext context = {run, scope, *source_, rows, on_server && asked.order, !rejects_.ends_run()};
-  sieve_.emplace(spec, context, source_totals_, !on_server);
+  const OutputContext context = {
+      run, scope, *source_, rows, on_server && asked.order, !rejects_.ends_run(), incremental_.get()};
+  sieve_.emplace(spec, context, source_totals_, !on_server && !incremental_);
 
   for (const Output& output : sieve_->outputs()) {
     const auto& script = output.spec().script;
@@ -76,6 +79,10 @@ Pushdown ExportRun::pushdown() const {
     asked.limit = first.limit;
   }
   return asked;
+}
+
+std::unique_ptr<Source> ExportRun::open_source() {
+  return incremental_ ? incremental_->open(pushdown()) : run_.sources.open(spec_.source, variables_, pushdown());
 }
 
 std::vector<bool> ExportRun::find_empty_columns() {
@@ -121,7 +128,7 @@ void ExportRun::load_children() {
     for (Child* child : output.children())
       load_child(*child, spec_.source, {run_, variables_, rejects_, run_.options.memory / count});
   }
-  if (reopens) source_ = run_.sources.open(spec_.source, variables_);
+  if (reopens) source_ = open_source();
   sort_memory_ -= sort_memory_ / 4;
 }
 
@@ -134,6 +141,7 @@ void ExportRun::run(Publication& publication) {
   load_children();
   // Rejected children are rows of another source, but must not vanish from the accounts.
   counts_.read = rejects_.count();
+  if (incremental_) sort_memory_ -= incremental_->begin();
 
   const size_t sorters = std::ranges::count_if(sieve_->outputs(), &Output::holds_rows);
   for (Output& output : sieve_->outputs()) {
@@ -160,6 +168,7 @@ void ExportRun::run(Publication& publication) {
     whole_ = whole_ && !lane.files->is_cut_short();
   }
   rejects_.finish();
+  if (incremental_) incremental_->finish();
   counts_.rejected = rejects_.count();
   counts_.written = counts_.read - std::min(counts_.read, counts_.filtered + counts_.rejected);
   if (warnings_ > kMostRowWarnings)
@@ -247,9 +256,9 @@ void ExportRun::report_faults(const Batch& batch, const Sifted& sifted) {
   };
   for (const RowFault& fault : sifted.faults) {
     reject_unread_before(fault.line);
-    const RowPlace place = fault.child.value_or(batch.place(fault.line));
+    const RowPlace place = batch.place(fault.line);
     if (!fault.is_warning) {
-      rejects_.add(place, fault.fault, fault.raw);
+      rejects_.add_row(place, fault.child, fault.fault, fault.raw);
     } else if (++warnings_ <= kMostRowWarnings) {
       run_.observer.warn(Error::bad_data(place, fault.fault).what());
     }

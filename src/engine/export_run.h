@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/file_set.h"
+#include "engine/incremental.h"
 #include "engine/sieve.h"
 #include "spill/sorter.h"
 
@@ -41,6 +42,7 @@ class ExportRun {
   };
 
   Pushdown pushdown() const;
+  std::unique_ptr<Source> open_source();
   std::vector<bool> find_empty_columns();
   void load_children();
   void read(Publication& publication);
@@ -53,6 +55,8 @@ class ExportRun {
   const ExportSpec& spec_;
   RunContext& run_;
   Variables variables_;
+  // Null unless the export is incremental.
+  std::unique_ptr<Incremental> incremental_;
   Rejects rejects_;
   std::unique_ptr<Source> source_;
   SourceTotals source_totals_;

@@ -149,7 +149,8 @@ bool FileSet::lay_out(ParcelRow& row, const Series* series, int64_t part) {
     ++rejected_;
     const auto* child = dynamic_cast<const BadChild*>(&bad);
     if (!context_.rehearsing)
-      context_.rejects.add(child != nullptr ? child->place : place_of(row), bad, Output::raw_record(row.unlaid));
+      context_.rejects.add_row(place_of(row), child != nullptr ? std::optional(child->place) : std::nullopt, bad,
+                               Output::raw_record(row.unlaid));
     return false;
   }
   if (is_again) workspace.truncated = truncated;

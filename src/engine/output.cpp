@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "engine/incremental.h"
 #include "engine/rejects.h"
 
 namespace outfeed {
@@ -28,6 +29,7 @@ Output::Output(const OutputSpec& spec, const OutputContext& context)
     : spec_(spec),
       is_preview_(context.run.purpose == Purpose::preview),
       keeps_raw_(context.keeps_raw),
+      incremental_(context.incremental),
       width_(context.scope.schema.size()),
       path_(spec, {context.scope.schema, context.scope.variables, nullptr, true}) {
   context.run.sources.refuse_as_output(context.run.resolved(path_.outline("1")), spec.path.origin);
@@ -51,6 +53,16 @@ Output::Output(const OutputSpec& spec, const OutputContext& context)
       xml_tools_ = std::make_unique<XmlTools>(spec.format.xslt, is_preview_ ? std::nullopt : spec.format.xsd);
     }
   });
+  if (incremental_ != nullptr) {
+    incremental_->require_key_columns(path_.uses(), spec.path.origin);
+    for (const GroupSpec& group : spec.layout.groups) {
+      for (const Code& by : group.by) incremental_->require_key_columns(Ordering(by, context.scope).uses(), by.origin);
+    }
+    if (path_.asks_script() && incremental_->operation_column()) {
+      throw Error::bad_job(spec.path.origin, "a DELETE row carries only its key, so a script cannot choose its file",
+                           "split by key columns, or use the default `mode`");
+    }
+  }
   if (spec.order && !context.ordered_by_server) ordering_.emplace(*spec.order, context.scope);
   if (spec.max_bytes && spec.format.format == OutputFormat::xlsx) {
     throw Error::bad_job(spec.origins.of("max_bytes"), "a workbook's size is not known until it is packed",
@@ -157,12 +169,16 @@ void Output::copy_record(std::string_view record, Buffer& to) const {
 }
 
 // The sort key, whose size is returned, then the ends of its groups, then the path's key.
-size_t Output::write_keys(const Row& row, Workspace& workspace, Buffer& to) const {
+size_t Output::write_keys(const Row& row, const Batch& batch, size_t index, Workspace& workspace, Buffer& to) const {
   const size_t start = to.size();
   Buffer& ends = workspace.utf8;
   ends.clear();
   if (!layout_->groups.empty()) layout_->write_group_key(row, to, ends);
-  if (ordering_) ordering_->write_key(row, to);
+  if (ordering_) {
+    Row sorted = row;
+    if (incremental_ != nullptr) sorted.cells = incremental_->sorted_like(batch, index);
+    ordering_->write_key(sorted, to);
+  }
   const size_t size = to.size() - start;
   to.append_padded(ends.view());
   if (path_.splits()) path_.write_key(row, to);

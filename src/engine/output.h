@@ -8,6 +8,8 @@
 
 namespace outfeed {
 
+class Incremental;
+
 // One of a parcel's items, taken apart: a row, or a bundle of rows that go to the same place.
 struct ParcelRow {
   // Its bytes are empty when the row is still to be laid out.
@@ -30,6 +32,7 @@ struct OutputContext {
   bool ordered_by_server = false;
   // A rejected row must be shown whole.
   bool keeps_raw = false;
+  const Incremental* incremental = nullptr;
 };
 
 // One `path` of an export, bound to its source: turns rows into what a FileSet puts in files. The rules that share the
@@ -66,7 +69,7 @@ class Output {
 
   // `row` is the one at `index` of the batch. Throws BadValue, which may leave part of the row in the parcel.
   void add(size_t rule, const Row& row, const Batch& batch, size_t index, Workspace& workspace, Parcel& parcel) const {
-    const size_t sort_key_size = in_bulk_ ? 0 : write_keys(row, workspace, parcel.keys);
+    const size_t sort_key_size = in_bulk_ ? 0 : write_keys(row, batch, index, workspace, parcel.keys);
     const RowRecords count = lays_out_late_ ? write_unlaid(rule, batch, index, parcel.bytes)
                                             : write_row(rules_[rule], row, batch, index, workspace, parcel.bytes);
     if (layout_->totals.size() > 0) layout_->totals.gather(row, parcel.inputs);
@@ -113,13 +116,14 @@ class Output {
     return rule.rows->write(row, workspace, to);
   }
   void copy_record(std::string_view record, Buffer& to) const;
-  size_t write_keys(const Row& row, Workspace& workspace, Buffer& to) const;
+  size_t write_keys(const Row& row, const Batch& batch, size_t index, Workspace& workspace, Buffer& to) const;
   RowRecords write_unlaid(size_t rule, const Batch& batch, size_t index, Buffer& to) const;
   Rule bind_rule(const OutputSpec& spec, const OutputContext& context);
 
   const OutputSpec& spec_;
   bool is_preview_;
   bool keeps_raw_;
+  const Incremental* incremental_;
   size_t width_;
   std::optional<Envelope> envelope_;
   PathTemplate path_;

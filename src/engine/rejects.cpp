@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "engine/existing_file.h"
+#include "engine/incremental.h"
 #include "read/byte_stream.h"
 #include "read/open_source.h"
 #include "value/number_field.h"
@@ -31,9 +32,10 @@ void write_raw_record(const Batch& batch, size_t index, Buffer& to) {
   write_csv_row(batch.row(index), batch.width, to);
 }
 
-Rejects::Rejects(const ExportSpec& spec, const Variables& variables, RunContext& run)
+Rejects::Rejects(const ExportSpec& spec, const Variables& variables, RunContext& run, Incremental* incremental)
     : spec_(spec),
       run_(run),
+      incremental_(incremental),
       if_exists_(spec.outputs[0].if_exists == IfExists::append ? IfExists::append : IfExists::replace) {
   if (const auto& file = run.sources.options(spec.source).file) usual_source_ = input_name(file->path);
   if (!spec.rejects || ends_run()) return;
@@ -57,6 +59,12 @@ void Rejects::add(const RowPlace& place, const BadValue& fault, std::string_view
   const bool names_source = usual_source_ && usual_source_ != place.source;
   write({std::to_string(place.number), fault.column, (names_source ? place.source + ": " : "") + fault.reason(),
          is_binary ? spaced_hex(raw) : std::string(raw)});
+}
+
+void Rejects::add_row(const RowPlace& place, const std::optional<RowPlace>& child, const BadValue& fault,
+                      std::string_view raw) {
+  add(child.value_or(place), fault, raw);
+  if (incremental_ != nullptr) incremental_->note_rejected(place, raw);
 }
 
 void Rejects::open() {

@@ -5,18 +5,24 @@
 
 namespace outfeed {
 
+class Incremental;
+
 // Appends the record that a row was read from, or its cells as CSV when the source has no records.
 void write_raw_record(const Batch& batch, size_t index, Buffer& to);
 
 // Decides what a bad row does to an export: ends it, or goes to the `rejects` file. Not thread-safe.
 class Rejects {
  public:
-  Rejects(const ExportSpec& spec, const Variables& variables, RunContext& run);
+  // `incremental` may be null.
+  Rejects(const ExportSpec& spec, const Variables& variables, RunContext& run, Incremental* incremental);
 
   // Before the first add().
   void write_to(Publication& publication) { publication_ = &publication; }
   // Throws bad data unless the row may be rejected.
   void add(const RowPlace& place, const BadValue& fault, std::string_view raw);
+  // The same for a readable row of the export's own source, when the fault may be in its `child`.
+  void add_row(const RowPlace& place, const std::optional<RowPlace>& child, const BadValue& fault,
+               std::string_view raw);
   bool ends_run() const { return spec_.on_error == OnError::fail; }
   uint64_t count() const { return count_; }
   // After the last add().
@@ -28,6 +34,7 @@ class Rejects {
 
   const ExportSpec& spec_;
   RunContext& run_;
+  Incremental* incremental_;
   std::string path_;
   IfExists if_exists_;
   // The one file or table that needs no naming in a reason.

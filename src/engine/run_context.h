@@ -7,6 +7,9 @@ namespace outfeed {
 
 enum class Purpose : uint8_t { run, check, preview };
 
+// Those that RunOptions::only names, or all. A name that the job lacks is a bad job.
+std::vector<const ExportSpec*> chosen_exports(const Job& job, const RunOptions& options);
+
 // What all the exports of one run, check or preview share.
 struct RunContext {
   const Job& job;

@@ -1,6 +1,7 @@
 #include "engine/sieve.h"
 
 #include "base/text.h"
+#include "engine/incremental.h"
 #include "engine/rejects.h"
 
 namespace outfeed {
@@ -13,7 +14,7 @@ struct Sieve::Pass {
 };
 
 Sieve::Sieve(const ExportSpec& spec, const OutputContext& context, const SourceTotals& totals, bool filters_here)
-    : spec_(spec), totals_(totals), names_(context.scope.schema.names()) {
+    : spec_(spec), totals_(totals), incremental_(context.incremental), names_(context.scope.schema.names()) {
   if (spec.filter && filters_here) filter_ = bind(*spec.filter, context.scope);
   for (const CheckSpec& check : context.run.job.sources.at(spec.source).checks) {
     if (spec.clear_messages) break;
@@ -34,10 +35,16 @@ Condition Sieve::bind(const Code& code, const Scope& scope) {
   return condition;
 }
 
+Condition Sieve::bind_routing(const Code& code, const Scope& scope) {
+  Condition condition = bind(code, scope);
+  if (incremental_ != nullptr) incremental_->require_key_columns(condition.uses(), code.origin);
+  return condition;
+}
+
 void Sieve::bind_route(const OutputSpec& spec, const OutputContext& context) {
   Route& route = routes_.emplace_back(Route{.otherwise = spec.otherwise});
-  if (spec.when) route.when = bind(*spec.when, context.scope);
-  if (spec.filter) route.filter = bind(*spec.filter, context.scope);
+  if (spec.when) route.when = bind_routing(*spec.when, context.scope);
+  if (spec.filter) route.filter = bind_routing(*spec.filter, context.scope);
   const auto shared =
       std::ranges::find(outputs_, spec.path.text, [](const Output& output) { return output.spec().path.text; });
   route.output = shared - outputs_.begin();
@@ -125,6 +132,7 @@ void Sieve::add_fault(size_t index, const BadValue& bad, bool is_warning, Pass& 
 }
 
 void Sieve::apply_checks(const Row& row, size_t index, Pass& pass) const {
+  if (incremental_ != nullptr && incremental_->is_delete(row.cells)) return;
   for (const Check& check : checks_) {
     if (check.condition.holds(row)) continue;
     const std::vector<size_t>& columns = check.condition.uses().columns;

@@ -64,12 +64,14 @@ class Sieve {
 
   void bind_route(const OutputSpec& spec, const OutputContext& context);
   Condition bind(const Code& code, const Scope& scope);
+  Condition bind_routing(const Code& code, const Scope& scope);
   void apply_checks(const Row& row, size_t index, Pass& pass) const;
   bool route(const Row& row, size_t index, Pass& pass) const;
   void add_fault(size_t index, const BadValue& bad, bool is_warning, Pass& pass) const;
 
   const ExportSpec& spec_;
   const SourceTotals& totals_;
+  const Incremental* incremental_;
   std::vector<std::string> names_;
   std::optional<Condition> filter_;
   std::vector<Check> checks_;

@@ -11,8 +11,15 @@ std::vector<Field> row_fields(const LayoutSpec& spec, const Origins& origins, co
   const Schema& schema = binding.scope.schema;
   std::vector<Field> fields;
   for (const FieldSpec& field : spec.columns) fields.emplace_back(field, binding);
+  const FieldSpec unlisted = {.origins = {origins.of("columns")}};
   for (size_t column = 0; spec.columns.empty() && column < schema.size(); ++column) {
-    fields.emplace_back(FieldSpec{.origins = {origins.of("columns")}}, binding, column);
+    if (column != context.leading_column) fields.emplace_back(unlisted, binding, column);
+  }
+  const auto shows_leading = [&](const Field& field) {
+    return std::ranges::count(field.uses().columns, context.leading_column) > 0;
+  };
+  if (context.leading_column && std::ranges::none_of(fields, shows_leading)) {
+    fields.emplace(fields.begin(), unlisted, binding, *context.leading_column);
   }
 
   std::vector<bool> left_out = context.empty_columns;

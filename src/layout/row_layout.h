@@ -34,6 +34,8 @@ struct RowContext {
   std::function<Schema(const ChildSpec& child)> child_schema;
   // The source's columns to leave out under `drop_empty_columns`, or none.
   std::vector<bool> empty_columns;
+  // A column that comes first, unless `columns` gives it a place.
+  std::optional<size_t> leading_column;
 };
 
 // A row with its extra records and its children. Thread-safe once the children are loaded.

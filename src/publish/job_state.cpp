@@ -34,6 +34,13 @@ CREATE TABLE steps (
   position INTEGER PRIMARY KEY, run INTEGER NOT NULL, action INTEGER NOT NULL, staged TEXT NOT NULL,
   destination TEXT NOT NULL);
 CREATE TABLE sequences (key TEXT, period TEXT, next INTEGER NOT NULL, PRIMARY KEY (key, period)) WITHOUT ROWID;
+CREATE TABLE watermarks (
+  export TEXT PRIMARY KEY, definition TEXT, watermark INTEGER, hold INTEGER NOT NULL, key_columns BLOB NOT NULL,
+  value_columns BLOB NOT NULL, whole_source INTEGER NOT NULL, odd_stamps INTEGER NOT NULL,
+  compacted_entries INTEGER NOT NULL, server_clock INTEGER NOT NULL, open_transactions BLOB NOT NULL);
+CREATE TABLE ledger (
+  id INTEGER PRIMARY KEY, export TEXT NOT NULL, latest INTEGER NOT NULL, count INTEGER NOT NULL, entries BLOB NOT NULL);
+CREATE INDEX ledger_by_time ON ledger (export, latest, count);
 PRAGMA user_version = 1;
 COMMIT;
 )";
@@ -129,15 +136,17 @@ void JobState::recover() {
   database_->script("UPDATE runs SET status = 'killed' WHERE status = 'running'");
 
   const std::string noted = read_range(lock_, 0, lock_.size());
+  bool cleared = true;
   // A last note with no terminator was cut short, and could be the start of other runs' names too.
   for (size_t start = 0, end = 0; (end = noted.find('\0', start)) != std::string::npos; start = end + 1) {
     try {
       clear_staged(noted.substr(start, end - start));
     } catch (const Error& error) {
       reporter_->warn(error.what());
+      cleared = false;
     }
   }
-  if (!noted.empty()) lock_.truncate(0);
+  if (!noted.empty()) lock_.truncate(cleared ? 0 : noted.rfind('\0') + 1);
 }
 
 void JobState::note_staging(const std::string& prefix) { lock_.write(prefix + '\0'); }

@@ -29,8 +29,8 @@ struct ServerTime {
   int utc_offset = 0;
   // PostgreSQL only: no transaction that the snapshot found open began before this.
   std::optional<absl::Time> oldest_transaction;
-  // There were sessions whose transactions this user may not see, for want of the role pg_read_all_stats.
-  bool has_hidden_sessions = false;
+  // Apart from these, whose start this user may not see for want of the role pg_read_all_stats. Each keeps its name.
+  std::vector<std::string> hidden_transactions;
 };
 
 // One read-only snapshot of a database. Several of its sources may be open at once, but only one is being read: from

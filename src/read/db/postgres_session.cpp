@@ -1,5 +1,7 @@
 #include "read/db/postgres_session.h"
 
+#include <absl/strings/str_split.h>
+
 namespace outfeed {
 
 PostgresSession::PostgresSession(PostgresLogin login) : login_(std::move(login)), leader_(login_) {
@@ -21,13 +23,14 @@ void PostgresSession::read_clock() {
     const PostgresResult clock = leader_.run(R"(
         SELECT (extract(epoch FROM now()) * 1e6)::bigint, extract(timezone FROM now())::integer,
                (extract(epoch FROM least(min(xact_start), now())) * 1e6)::bigint,
-               bool_or(state IS NULL AND usesysid IS NOT NULL)
+               string_agg(virtualxid, ' ') FILTER (WHERE state IS NULL AND usesysid IS NOT NULL)
         FROM pg_stat_activity
+          LEFT JOIN (SELECT pid, virtualxid FROM pg_locks WHERE locktype = 'virtualxid' AND granted) open USING (pid)
         WHERE datname = current_database() AND backend_type IS DISTINCT FROM 'autovacuum worker')");
     server_time_ = {.now = absl::FromUnixMicros(std::stoll(clock.text(0, 0))),
                     .utc_offset = std::stoi(clock.text(0, 1)),
                     .oldest_transaction = absl::FromUnixMicros(std::stoll(clock.text(0, 2))),
-                    .has_hidden_sessions = clock.text(0, 3) == "t"};
+                    .hidden_transactions = absl::StrSplit(clock.text(0, 3), ' ', absl::SkipEmpty())};
   } catch (const ServerError&) {
     // Some servers hide pg_stat_activity, and only an incremental export needs it.
     server_time_.reset();

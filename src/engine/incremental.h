@@ -1,0 +1,111 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "engine/incremental_rows.h"
+#include "engine/incremental_stamps.h"
+#include "engine/run_context.h"
+#include "publish/ledger.h"
+#include "publish/watermark.h"
+
+namespace outfeed {
+
+// The values of the column `operation`, which the modes `resync` and `reinsert` add after the source's own.
+inline constexpr std::string_view kInsert = "INSERT";
+inline constexpr std::string_view kUpdate = "UPDATE";
+inline constexpr std::string_view kDelete = "DELETE";
+
+// One run of an incremental export: picks the rows that it has not sent, and adds them to the job's state, which the
+// run's commit makes last. See docs/incremental.md.
+class Incremental {
+ public:
+  // Throws what is wrong with the job. `variables` outlives this.
+  Incremental(const ExportSpec& spec, RunContext& run, const Variables& variables);
+
+  // The export's source, with only the rows to write and the export's `filter` applied. It must not outlive this, and
+  // only the last one opened may be read.
+  std::unique_ptr<Source> open(Pushdown pushdown);
+  // After open().
+  std::optional<size_t> operation_column() const {
+    return settings_.mode == IncrementalMode::changes ? std::nullopt : std::optional(schema_.size());
+  }
+  // Throws a bad job if a DELETE row, which has only its key, could not be routed by what is at `origin`.
+  void require_key_columns(const Uses& uses, const Origin& origin) const;
+  bool is_delete(const Cell* row) const { return operation_column() && row[schema_.size()].text() == kDelete; }
+  // The row whose values a row is sorted by: a DELETE must stay ahead of the INSERT that it makes way for.
+  const Cell* sorted_like(const Batch& batch, size_t index) const;
+
+  // Before the source is read. Returns the memory that it takes.
+  size_t begin();
+  // The row is offered again by the next run.
+  void note_rejected(const RowPlace& place, std::string_view raw);
+  // After the last row has been written or rejected.
+  void finish();
+
+ private:
+  friend class IncrementalSource;
+
+  bool replays() const { return run_.options.from || run_.options.to; }
+  bool records() const { return !replays() && !run_.state->read_only(); }
+  bool compares_all() const { return settings_.mode == IncrementalMode::resync && !replays(); }
+  int64_t floor_for(std::optional<int64_t> watermark) const;
+  std::optional<Code> window_filter();
+  void bind(const Schema& schema);
+  void read_clock(Type stamp_type);
+  LedgerScope ledger_scope() const;
+  void take_sent(const std::string& source, uint64_t first_line, std::string_view sent);
+  void record_sent(const std::string& source, uint64_t first_line, std::string_view sent);
+  void forget_unmet();
+  // Whether a row that was sent, and is not in the source, gets a DELETE.
+  bool deletes(const LedgerEntry& gone) const;
+  void compact_if_grown();
+
+  const ExportSpec& spec_;
+  const IncrementalSpec& settings_;
+  RunContext& run_;
+  const Variables& variables_;
+  StampRange range_;
+  int64_t overlap_;
+
+  std::string stored_name_;
+  std::optional<Watermark> last_;
+  // Rows stamped earlier are not looked at.
+  int64_t floor_ = kEarliestStamp;
+  // Rows stamped later do not move the watermark.
+  int64_t clock_ = kNoStamp;
+  Watermark next_;
+
+  Schema schema_;
+  size_t stamp_column_ = 0;
+  std::optional<Condition> filter_;
+  std::optional<DeletionMark> deleted_;
+  std::optional<RowIdentity> identity_;
+  // Set when the ledger was made from other columns.
+  std::optional<RowIdentity> last_identity_;
+
+  std::optional<LedgerLog> log_;
+  std::optional<Ledger> ledger_;
+  // When rows may be rejected, those offered wait here until the end.
+  std::optional<Sorter> offered_;
+  // Each place, with the record_hash() of the rows rejected there.
+  std::map<std::pair<std::string, uint64_t>, std::set<uint64_t>> rejected_;
+  bool withholds_deletes_ = false;
+  uint64_t unstamped_ = 0;
+};
+
+// One row that was offered, as IncrementalSource hands it back: this, then its packed entry as text, which is empty
+// for a row that only leaves the ledger.
+struct OfferedRow {
+  uint64_t line;
+  Ledger::Match match;
+  // Tells apart records that share a line, as in a JSON array. 0 when the source has no records.
+  uint64_t record_hash = 0;
+};
+
+inline uint64_t record_hash(std::string_view raw) { return std::hash<std::string_view>()(raw) | 1; }
+
+std::unique_ptr<Source> incremental_source(std::unique_ptr<Source> whole, Incremental& incremental);
+
+}  // namespace outfeed

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.h"
+
+namespace outfeed {
+
+class StateDatabase;
+
+// Stamps are microseconds. A row with none is taken to be later than any other, so that every run looks at it.
+inline constexpr int64_t kNoStamp = std::numeric_limits<int64_t>::max();
+inline constexpr int64_t kEarliestStamp = std::numeric_limits<int64_t>::min();
+
+// One version of a row.
+struct LedgerEntry {
+  enum class Kind : uint8_t {
+    sent,
+    // It was marked deleted, and that has been dealt with.
+    deleted,
+    // Cancels the earlier entries of this version.
+    forgotten,
+  };
+
+  // A hash of all the row's values.
+  uint64_t version = 0;
+  int64_t stamp = kNoStamp;
+  Kind kind = Kind::sent;
+  // Its key's cells.
+  std::string_view key;
+
+  uint64_t key_hash() const;
+  void pack(Buffer& to) const;
+  static LedgerEntry unpack(const char*& from);
+};
+
+// Appends a size in as few bytes as it needs.
+inline void put_size(size_t size, Buffer& to) {
+  for (; size >= 0x80; size >>= 7) to.push_back(static_cast<char>(size | 0x80));
+  to.push_back(static_cast<char>(size));
+}
+
+inline size_t take_size(const char*& from) {
+  size_t size = 0;
+  for (int shift = 0;; shift += 7) {
+    const auto byte = take<uint8_t>(from);
+    size |= size_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) return size;
+  }
+}
+
+// All that one incremental export has sent, in the order of its runs, as pages in the job's state. A run only adds to
+// it, with no sorting, and reads only the pages whose stamps reach into the time that it looks at. Not thread-safe.
+class LedgerLog {
+ public:
+  LedgerLog(StateDatabase& database, std::string export_name) : database_(database), name_(std::move(export_name)) {}
+
+  // Keeps the entries that the next run is likely to read, those from `floor` to `clock`, on pages of their own, apart
+  // from the older ones and from those that stay ahead of the clock.
+  void expect_window(int64_t floor, int64_t clock) { floor_ = floor, clock_ = clock; }
+  // `packed` is one entry.
+  void add_packed(std::string_view packed, int64_t stamp);
+  void add(const LedgerEntry& entry);
+  // Entries added between two calls may be read back in another order.
+  void flush();
+  void clear();
+
+  // The entries stamped `from` or later, each with its packed bytes.
+  void read(int64_t from, const std::function<void(const LedgerEntry& entry, std::string_view packed)>& visit) const;
+  uint64_t count() const;
+
+ private:
+  struct Page {
+    Buffer entries;
+    uint64_t count = 0;
+    int64_t latest = kEarliestStamp;
+  };
+  void write_page(Page& page);
+
+  StateDatabase& database_;
+  std::string name_;
+  int64_t floor_ = kEarliestStamp;
+  int64_t clock_ = kNoStamp;
+  std::array<Page, 3> pages_;
+  Buffer one_entry_;
+};
+
+}  // namespace outfeed

@@ -1,0 +1,43 @@
+"""Runs the program with its Nth disk call spoiled; see disk_faults.cpp."""
+
+import itertools
+import shutil
+
+_copies = itertools.count()
+
+
+def run_with_fault(outfeed, args, fault, lacks=False):
+    """`fault` is "HOW:N". Returns None when the run made fewer calls, and so succeeded."""
+    shim = outfeed.program.with_name("disk_faults.so")
+    assert shim.is_file(), f"{shim} is not built; run ./dev test with no arguments"
+    env = {"LD_PRELOAD": str(shim), "DISK_FAULT": fault} | ({"DISK_LACKS": "features"} if lacks else {})
+    result = outfeed(*args, code=None, env=env)
+    if "disk fault in" in result.stderr:
+        return result
+    result.expect(0)
+    return None
+
+
+def run_without_syncs(outfeed, args, lacks=False):
+    assert run_with_fault(outfeed, args, "once:1000000", lacks) is None
+
+
+def sweep(outfeed, args, how, lacks=False):
+    """Yields the result of a run for every N, each started from the folder as it is now."""
+    folder = outfeed.folder
+    saved = folder.with_name(f"{folder.name}-saved-{next(_copies)}")
+    shutil.copytree(folder, saved)
+    for call in itertools.count(1):
+        result = run_with_fault(outfeed, args, f"{how}:{call}", lacks)
+        if result is not None:
+            print(f"{how}:{call} exit {result.code}: {result.stderr}")
+            yield result
+        shutil.rmtree(folder)
+        shutil.copytree(saved, folder)
+        if result is None:
+            assert call > 1, "the faults never struck"
+            return
+
+
+def hidden_names(outfeed):
+    return [path for path in outfeed.folder.rglob(".*") if path.name != ".outfeed"]
