@@ -158,6 +158,7 @@ def test_a_sheet_is_chosen_by_name_then_by_number(outfeed):
     book.save(outfeed.folder / "in.xlsx")
     for sheet, value in [("totals", "in Totals"), ("2", "in Totals"), ("1", "in 1")]:
         assert values(outfeed, "in.xlsx", "--sheet", sheet) == [[value]]
+    assert outfeed("export", "in.xlsx", "-", says="first of 3 sheets").text == "first\n"
     outfeed("export", "in.xlsx", "-", "--sheet", "Totls", code=2, says="Totals")
 
 

@@ -80,6 +80,7 @@ class JsonSource : public Source {
     find_keys(options.skip_last, context.threads);
     std::vector<Column> columns;
     for (auto& column : flattener_.fix_columns(false, context.reporter)) columns.push_back({std::move(column.name)});
+    if (columns.empty()) context.reporter.warn(name_ + " has no object with a key, so it gives no rows");
     schema_ = Schema(std::move(columns), options.decimal_mark);
     start_reading(path, options, context);
   }

@@ -7,6 +7,18 @@
 #include "read/record_limits.h"
 
 namespace outfeed {
+namespace {
+
+// `rest` is the text from a fault on.
+std::string json_fault_fix(std::string_view rest) {
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity"))
+    return "JSON has no such number, so write null or a string";
+  if (rest.starts_with("//") || rest.starts_with("/*")) return "remove the comment, which JSON does not allow";
+  if (rest.starts_with(']') || rest.starts_with('}')) return "look for a spare comma or a missing value before it";
+  return "mend the file, or set `format` if it is not JSON";
+}
+
+}  // namespace
 
 JsonRecordCursor::JsonRecordCursor(JsonPiece& piece, JsonFraming framing, const std::string& name)
     : piece_(piece),
@@ -105,8 +117,7 @@ BadValue JsonRecordCursor::describe(const JsonFault& fault, const char* end) con
   }
   constexpr size_t kShownCharacters = 30;
   return {first_characters(rest.substr(0, rest.find_first_of("\r\n", 1)), kShownCharacters),
-          fmt::format("is not JSON: {} belongs there", fault.expected),
-          "mend the file, or set `format` if it is not JSON"};
+          fmt::format("is not JSON: {} belongs there", fault.expected), json_fault_fix(rest)};
 }
 
 void JsonRecordCursor::refuse(const JsonFault& fault) const {

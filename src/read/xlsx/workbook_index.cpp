@@ -134,6 +134,7 @@ WorkbookIndex read_workbook_index(const WorkbookArchive& archive, const std::opt
   if (chosen.link.part.empty()) {
     throw damaged_workbook(archive.name(), fmt::format("the sheet {} is missing", shown(chosen.name)));
   }
+  index.sheet_count = sheets.size();
   index.sheet_name = chosen.name;
   index.sheet_part = chosen.link.part;
   index.strings_part = linked_part(archive, links, "sharedStrings", "xl/sharedStrings.xml");

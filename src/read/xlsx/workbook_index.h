@@ -11,6 +11,7 @@ namespace outfeed {
 
 // What the small parts of a workbook say about one of its sheets.
 struct WorkbookIndex {
+  size_t sheet_count = 0;
   std::string sheet_name;
   std::string sheet_part;
   // Empty when there are none.

@@ -65,6 +65,10 @@ class XlsxSource : public Source {
         name_(fmt::format("{}, sheet {}", sheet_.archive.name(), shown(sheet_.index.sheet_name))),
         run_bytes_(2 * context.chunk_bytes),
         keep_empty_rows_(options.keep_empty_rows) {
+    if (!options.sheet && sheet_.index.sheet_count > 1) {
+      context.reporter.warn(fmt::format("{}: this is the first of {}; set `sheet` to choose one", name_,
+                                        counted(sheet_.index.sheet_count, "sheet")));
+    }
     uint64_t first_row = std::min<uint64_t>(options.skip_rows.value_or(0), INT64_MAX) + 1;
     if (options.header) {
       first_row = read_header(first_row, options, context.reporter) + 1;
