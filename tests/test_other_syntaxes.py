@@ -94,7 +94,8 @@ def bare_xml(text):
             "TOTAL               100.01\n",
         ),
         (
-            "fileFormat = FIXED\nrecord = ZIP\nfilter = 1 = 0\ntrailer = select 'from, {1}', count(*) {12,2} from payments",
+            "fileFormat = FIXED\nrecord = ZIP\nfilter = 1 = 0\n"
+            "trailer = select 'from, {1}', count(*) {12,2} from payments",
             "from, {1}    3\n",
         ),
     ],

@@ -147,15 +147,15 @@ std::string printed_job(Setting document, const Arguments& arguments) {
 
 ExitCode run_and_report(const Job& job, const Arguments& arguments) {
   const RunOptions options = run_options(arguments);
-  if (writes_to_standard_output(job) && !options.dry_run) reserve_standard_output();
+  const bool streams = writes_to_standard_output(job) && !options.dry_run;
+  if (streams) reserve_standard_output();
   Console console(arguments.has("quiet"), job.spelling);
   RunSummary summary = in_words_of(job, [&] { return run_job(job, options, console); });
   console.clear_progress();
   if (summary.error && job.spelling) summary.error->respell(job.spelling);
   if (summary.error) print_error(*summary.error);
-  if (arguments.has("json")) {
-    print_json(summary_json(summary, options.dry_run, console.seconds()));
-  } else if (!arguments.has("quiet")) {
+  if (arguments.has("json")) print_json(summary_json(summary, options.dry_run, console.seconds()));
+  if (!arguments.has("quiet") && !(arguments.has("json") && streams)) {
     print_message(summary_line(summary, options.dry_run, console.seconds()));
   }
   return summary.error ? summary.error->code() : ExitCode::done;

@@ -60,6 +60,20 @@ bool replace_setting_at(Setting& document, const Origin& place) {
   return false;
 }
 
+// A source that cannot be opened is not a bad job, but its message should still lead to the line that names it.
+Error with_place_of_source(const Error& error, const Job& job) {
+  if (error.code() != ExitCode::failed) return error;
+  for (const auto& [name, source] : job.sources) {
+    const SourceOptions& options = source.options;
+    std::string_view address = options.file ? options.file->path : options.database->url;
+    if (address.starts_with("sqlite:")) address.remove_prefix(address.find(':') + 1);
+    if (error.problem().find(address) == std::string::npos) continue;
+    const Origin& origin = options.origins.of(options.file ? "path" : "url");
+    return Error::failed(origin.to_string() + ": " + error.problem(), error.fix());
+  }
+  return error;
+}
+
 }  // namespace
 
 Problems diagnose_job(JobDraft draft, const LoadOptions& load, const RunOptions& options, RunObserver& observer) {
@@ -70,7 +84,8 @@ Problems diagnose_job(JobDraft draft, const LoadOptions& load, const RunOptions&
   found.guard([&] {
     for (int round = 0; round < kMostRounds && !bound.job.exports.empty(); ++round) {
       bool any_replaced = false;
-      for (const Error& error : check_job(bound.job, options, observer)) {
+      for (const Error& unplaced : check_job(bound.job, options, observer)) {
+        const Error error = with_place_of_source(unplaced, bound.job);
         // One with no place, in a later round, comes of a replacement.
         if (found.has(error) || (round > 0 && error.origin().line == 0)) continue;
         found.add(error);

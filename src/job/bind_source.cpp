@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "expr/template.h"
 #include "job/binder.h"
@@ -61,13 +62,27 @@ EbcdicOptions bind_ebcdic(const TableBinder& keys) {
   return ebcdic;
 }
 
+// In a glob, only the part that the job wrote has wildcards; the folder in front of it has none.
+std::string source_path(const Code& path, const Job& job) {
+  constexpr std::string_view kWildcards = "*?[";
+  const std::string written = expand(path, job.variables);
+  std::string whole = input_path(written, path.origin, job.folder);
+  if (written.find_first_of(kWildcards) == std::string::npos || file_status(whole)) return whole;
+  std::string pattern;
+  for (const char letter : std::string_view(whole).substr(0, whole.size() - written.size())) {
+    if (letter == '\\' || kWildcards.find(letter) != std::string_view::npos) pattern += '\\';
+    pattern += letter;
+  }
+  return pattern + written;
+}
+
 FileOptions bind_file(const TableBinder& keys, const Code& path) {
   const Job& job = keys.binding().job;
   refuse_keys_of(keys, "url", "a database");
   if (looks_like_url(path.text))
     throw Error::bad_job(path.origin, "`path` takes a local file", "use `url` for a database");
   if (path.text.empty()) throw Error::bad_job(path.origin, "the source's `path` is empty", "name a file");
-  FileOptions file = {.path = input_path(expand(path, job.variables), path.origin, job.folder),
+  FileOptions file = {.path = source_path(path, job),
                       .columns = bind_fields(keys, "columns", Section::input_field, false),
                       .widths_count_characters = keys.is("width_unit", "chars"),
                       .ebcdic = bind_ebcdic(keys)};

@@ -35,7 +35,8 @@ std::optional<Setting> take_early(Setting& document, std::string_view key, const
 Variable typed_variable(std::string text, Setting::Kind kind) {
   Type type = Type::untyped;
   Decimal number;
-  if (kind == Setting::Kind::number && parse_plain_decimal(text, number)) {
+  const bool has_leading_zero = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+  if (kind == Setting::Kind::number && !has_leading_zero && parse_plain_decimal(text, number)) {
     type = parse_whole_number(text) ? Type::integer : Type::decimal;
   } else if (kind == Setting::Kind::boolean && (text == "true" || text == "false")) {
     type = Type::boolean;

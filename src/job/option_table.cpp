@@ -413,22 +413,25 @@ std::string_view section_id(Section section) { return kSectionNames[static_cast<
 
 std::string_view section_name(Section section) { return kSectionNames[static_cast<size_t>(section)][1]; }
 
-std::string describe_value(const JobOption& option) {
+std::string describe_item(const JobOption& option) {
   static constexpr std::array kNames = {
       "text",        "a value",    "text",           "text",          "one character",
       "a file name", "a template", "an expression",  "true or false", "a whole number",
       "a size",      "a duration", "a date or time", "a choice",      "a table",
   };
   static_assert(kNames.size() == static_cast<size_t>(OptionKind::table) + 1);
-  std::string one = kNames[static_cast<size_t>(option.kind)];
-  if (option.holds && option.kind != OptionKind::table) one += " or a table";
+  const std::string name = kNames[static_cast<size_t>(option.kind)];
+  return option.holds && option.kind != OptionKind::table ? name + " or a table" : name;
+}
+
+std::string describe_value(const JobOption& option) {
   switch (option.shape) {
-    case OptionShape::one: return one;
-    case OptionShape::list: return "a list, each item " + one;
-    case OptionShape::map: return "a table, each value " + one;
+    case OptionShape::one: return describe_item(option);
+    case OptionShape::list: return "a list, each item " + describe_item(option);
+    case OptionShape::map: return describe_item(option) + " for each name";
     case OptionShape::map_of_lists: break;
   }
-  return "a table of lists";
+  return "a list for each name";
 }
 
 }  // namespace outfeed

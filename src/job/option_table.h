@@ -98,7 +98,9 @@ const JobOption* find_option(Section section, std::string_view key);
 std::string_view section_id(Section section);
 // As a message calls it: "an export", "[smtp]".
 std::string_view section_name(Section section);
-// What the option takes, as a message calls it: "a whole number", "a list of templates".
+// What the option takes, as a message calls it: "a whole number", "a list, each item a template".
 std::string describe_value(const JobOption& option);
+// The same for one item of a list or a map.
+std::string describe_item(const JobOption& option);
 
 }  // namespace outfeed

@@ -58,16 +58,15 @@ std::optional<std::string> spell_as_task(std::string_view key) {
   return fmt::format("`{}`", found->name);
 }
 
-// Gives each parameter its proper spelling. With `variables`, one that the task uses as {#NAME} or {&NAME} goes there.
+// Gives each parameter its proper spelling. With `variables`, one that the task uses as a variable goes there.
 void settle_names(Setting& table, std::string_view task_text, Setting* variables, Problems& problems) {
   std::vector<std::string> names;
   names.reserve(kTaskParameters.size());
   for (const TaskParameter& parameter : kTaskParameters) names.emplace_back(parameter.name);
   for (Setting& value : table.items) {
-    const auto is_used = [&](char sign) {
-      return task_text.find(fmt::format("{{{}{}}}", sign, value.key)) != std::string::npos;
-    };
-    const bool is_variable = variables && (is_used('#') || is_used('&'));
+    const auto is_used = [&](const std::string& use) { return task_text.find(use) != std::string::npos; };
+    const bool is_variable =
+        variables && (is_used("{#" + value.key + "}") || is_used("{&" + value.key + "}") || is_used(":" + value.key));
     if (is_variable && !value.text.empty()) variables->set(value.key, value);
     const auto known =
         std::ranges::find_if(names, [&](const auto& name) { return equal_ignoring_case(name, value.key); });

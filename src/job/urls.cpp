@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <span>
 
 #include "base/text.h"
 #include "expr/template.h"
@@ -192,19 +193,25 @@ std::string expand_url(const Code& url, const Variables& variables) {
 }
 
 void hide_passwords(Setting& job) {
-  constexpr std::string_view kStandIn = "{env.OUTFEED_PASSWORD}";
-  Setting* sources = job.find("source");
-  if (!sources) return;
-  for (Setting& source : sources->items) {
+  std::string passwords;
+  for (Setting& source : job.find("source") ? std::span(job.find("source")->items) : std::span<Setting>()) {
     std::optional<std::string> password;
     if (Setting* url = source.find("url")) {
       UrlAndPassword parts = split_password(url->text);
       url->text = std::move(parts.url);
-      if (!source.find("password_file")) password = std::move(parts.password);
+      password = std::move(parts.password);
     }
-    if (const Setting* given = source.find("password")) password = given->text;
-    if (!password) continue;
-    source.set("password", Setting::of_text(is_environment_placeholder(*password) ? *password : std::string(kStandIn)));
+    passwords += password.value_or("");
+    if (const Setting* given = source.find("password")) passwords += *(password = given->text);
+    if (!password || source.find("password_file")) continue;
+    source.set("password",
+               Setting::of_text(is_environment_placeholder(*password) ? *password : "{env.OUTFEED_PASSWORD}"));
+  }
+  Setting* variables = job.find("vars");
+  if (!variables) return;
+  for (Setting& variable : variables->items) {
+    const bool is_secret = passwords.find(variable.key + "}") != kNowhere || split_password(variable.text).password;
+    if (is_secret) variable.text = "{env." + upper_case(variable.key) + "}";
   }
 }
 

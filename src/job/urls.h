@@ -32,7 +32,7 @@ UrlAndPassword take_password(const Code& url, const Variables& variables);
 // Expands such a template. What a variable gives is percent-encoded, so that it cannot change the URL's other parts.
 std::string expand_url(const Code& url, const Variables& variables);
 
-// Makes a job fit to print: each password becomes a placeholder for an environment variable.
+// Makes a job fit to print: each password, and each variable that holds one, becomes an {env.NAME} placeholder.
 void hide_passwords(Setting& job);
 
 }  // namespace outfeed

@@ -60,20 +60,26 @@ class MemberValidator {
                               : value.is_list()  ? "a list"
                               : value.is_table() ? "a table"
                                                  : "this";
-    refuse(value, fmt::format("takes {}, not {}", describe_value(option_), given), example());
+    const std::string wanted =
+        option_.shape == OptionShape::list ? describe_item(option_) + " as each item" : describe_value(option_);
+    refuse(value, fmt::format("takes {}, not {}", wanted, given), example());
   }
 
   std::string example() const {
-    if (option_.kind == OptionKind::size) return "write it as 4096, 512K or 2G";
-    if (option_.kind == OptionKind::duration) return "write it as 90s, 15m, 2h or 1d";
-    if (option_.kind == OptionKind::moment) return "write it as 2025-03-04 or 2025-03-04T09:30:00";
-    if (option_.kind == OptionKind::choice) return "use one of " + joined(option_.choice_names(), ", ");
-    if (option_.kind == OptionKind::integer) return "write it in digits alone";
-    if (option_.kind == OptionKind::boolean)
-      return fmt::format("write {} = true or {} = false", option_.key, option_.key);
-    if (option_.kind != OptionKind::table) return "write text in quotes";
-    if (option_.shape == OptionShape::map) return fmt::format("write [{}.NAME] above its keys", option_.key);
-    return fmt::format("write it as {{ {} = ... }}", options_of(*option_.holds).front()->key);
+    if (option_.shape == OptionShape::map && option_.holds)
+      return fmt::format("write [{}.NAME] above its keys", option_.key);
+    if (option_.shape >= OptionShape::map) return fmt::format("write {} = {{ NAME = ... }}", option_.key);
+    switch (option_.kind) {
+      case OptionKind::size: return "write it as 4096, 512K or 2G";
+      case OptionKind::duration: return "write it as 90s, 15m, 2h or 1d";
+      case OptionKind::moment: return "write it as 2025-03-04 or 2025-03-04T09:30:00";
+      case OptionKind::choice: return "use one of " + joined(option_.choice_names(), ", ");
+      case OptionKind::integer: return "write it in digits alone";
+      case OptionKind::boolean: return "use one of those two words";
+      case OptionKind::character: return "use none to do without";
+      case OptionKind::table: return fmt::format("write it as {{ {} = ... }}", options_of(*option_.holds).front()->key);
+      default: return "write text in quotes";
+    }
   }
 
   // Returns whether the value was a placeholder that could be expanded.
