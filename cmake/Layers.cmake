@@ -1,11 +1,17 @@
 find_package(PkgConfig REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/OnDemand.cmake)
 
 # Links a target to libraries known to pkg-config.
 function(outfeed_link_packages target visibility)
   foreach(package ${ARGN})
     string(MAKE_C_IDENTIFIER "pc_${package}" name)
     pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET GLOBAL ${package})
-    target_link_libraries(${target} ${visibility} PkgConfig::${name})
+    if(package IN_LIST OUTFEED_ON_DEMAND)
+      outfeed_on_demand_stubs(${name})
+      target_link_libraries(${target} ${visibility} on_demand_${name})
+    else()
+      target_link_libraries(${target} ${visibility} PkgConfig::${name})
+    endif()
   endforeach()
 endfunction()
 
