@@ -45,10 +45,6 @@ struct Cell {
   const char* data = kNoText;
   uint32_t size = 0;
   Type type = Type::null;
-  // Without these, GCC copies 13 bytes as two overlapping words, and the processor stalls on the second. An array
-  // here is worse still: it keeps the whole cell out of registers.
-  uint8_t unused_byte = 0;
-  uint16_t unused_pair = 0;
 
   Cell() = default;
   Cell(std::string_view padded_text, Type type)
