@@ -110,13 +110,15 @@ class PreambleReader {
   CsvOutline find_table(bool has_sep_line) {
     std::vector<std::string> delimiters = {syntax_.dialect.delimiter};
     const std::string name = lower_case(unpacked_name(path_));
-    const bool named_for_tabs = name.ends_with(".tsv") || name.ends_with(".tab");
+    std::string_view likely;
+    if (file_.decimal_mark == ',') likely = ";";
+    if (name.ends_with(".tsv") || name.ends_with(".tab")) likely = "\t";
     if (!has_sep_line && !file_.csv.delimiter && !file_.csv.dialect) {
       delimiters = {",", "\t", ";", "|"};
-      if (named_for_tabs) std::swap(delimiters[0], delimiters[1]);
+      if (!likely.empty()) std::iter_swap(delimiters.begin(), std::ranges::find(delimiters, likely));
       std::erase_if(delimiters, [&](const std::string& delimiter) { return !can_delimit(delimiter, syntax_.dialect); });
     }
-    return sniff_csv(opening_, syntax_, delimiters, named_for_tabs, options_, name_);
+    return sniff_csv(opening_, syntax_, delimiters, !likely.empty(), options_, name_);
   }
 
   // Drops the header, if there is one, and all above it.

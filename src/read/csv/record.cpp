@@ -114,19 +114,21 @@ CsvRecordReader::Field CsvRecordReader::read_quoted(std::string_view text, size_
 
 std::string_view CsvRecordReader::unescape(std::string_view field, bool quoted, Arena& arena) const {
   const Dialect& dialect = syntax_.dialect;
-  const char quote = dialect.quote.value_or('\0');
-  const char escape = dialect.escape.value_or(quote);
   char* to = arena.room(field.size());
-  for (size_t at = 0; at < field.size(); ++at) {
-    char byte = field[at];
-    if (byte == quote || byte == escape) [[unlikely]] {
-      if (is_escape_at(field, at)) {
-        byte = dialect.quote ? field[++at] : escaped_letter(field[++at]);
-      } else if (quoted && byte == quote) {
-        ++at;
-      }
-    }
-    *to++ = byte;
+  const auto next = [&](std::optional<char> byte, size_t from) {
+    return byte ? std::min(field.find(*byte, from), field.size()) : field.size();
+  };
+  const std::optional<char> quote = quoted ? dialect.quote : std::nullopt;
+  size_t next_quote = next(quote, 0);
+  size_t next_escape = next(dialect.escape, 0);
+  for (size_t at = 0; at < field.size();) {
+    if (next_quote < at) next_quote = next(quote, at);
+    if (next_escape < at) next_escape = next(dialect.escape, at);
+    const size_t found = std::min(next_quote, next_escape);
+    to = copy_padded({field.data() + at, found - at}, to);
+    if (found == field.size()) break;
+    at = found + (found == next_quote || is_escape_at(field, found) ? 2 : 1);
+    *to++ = dialect.quote || at == found + 1 ? field[at - 1] : escaped_letter(field[at - 1]);
   }
   return arena.finish(to);
 }

@@ -37,10 +37,10 @@ HWY_INLINE Mask mask_where(const char* block, const Test& test) {
   Mask mask = 0;
 #pragma GCC unroll 4
   for (size_t at = 0; at < kBlock; at += hn::Lanes(tag)) {
-    uint8_t bits[sizeof(Mask)] = {};
+    uint8_t bits[sizeof(Mask)];
     hn::StoreMaskBits(tag, test(hn::LoadU(tag, reinterpret_cast<const uint8_t*>(block) + at)), bits);
-    Mask part;
-    std::memcpy(&part, bits, sizeof part);
+    Mask part = 0;
+    std::memcpy(&part, bits, (hn::MaxLanes(tag) + 7) / 8);
     mask |= part << at;
   }
   return mask;
@@ -62,12 +62,21 @@ HWY_INLINE Mask prefix_xor(Mask mask) {
 // The bytes that come straight after those of `mask`, given the same mask of the block before.
 HWY_INLINE Mask after(Mask mask, Mask previous) { return mask << 1 | previous >> (kBlock - 1); }
 
+// Any number for an empty mask, for which std::countr_zero() would compile to a branch.
+HWY_INLINE uint32_t lowest_bit(Mask mask) {
+#if HWY_TARGET == HWY_AVX2
+  return _tzcnt_u64(mask);
+#else
+  return std::countr_zero(mask | Mask{1} << (kBlock - 1));
+#endif
+}
+
 // Writes kCount offsets whether or not the mask has so many, since a branch on each would be mispredicted.
 template <int kCount>
 HWY_INLINE void put_offsets(Mask& mask, uint32_t block, uint32_t* to) {
 #pragma GCC unroll 8
   for (int i = 0; i < kCount; ++i) {
-    to[i] = block + std::countr_zero(mask);
+    to[i] = block + lowest_bit(mask);
     mask &= mask - 1;
   }
 }
@@ -132,9 +141,10 @@ void index_window(std::string_view text, size_t offset, const Dialect& dialect, 
       fields &= ~inside;
 
       // Adding a mark to the run of ones that is its line carries into that line's end.
-      const auto sum = static_cast<unsigned __int128>(~lines) + (quotes | escapes) + (line_is_marked ? 1 : 0);
-      const Mask marked_lines = static_cast<Mask>(sum) & lines;
-      line_is_marked = (sum >> kBlock) != 0;
+      const Mask marks = quotes | escapes | (line_is_marked ? 1 : 0);
+      const Mask sum = ~lines + (marks & ~lines);
+      const Mask marked_lines = (sum | marks) & lines;
+      line_is_marked = sum < ~lines;
       snag = flatten<1>(marked_lines | quoted_lines | (openers & after_closer) | escapes, at, snag);
       still_inside = -(inside >> (kBlock - 1));
       previous_closers = closers;
