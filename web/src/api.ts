@@ -1,0 +1,277 @@
+// The whole of the server's interface. Every path is relative to the served folder, with "/" between its parts.
+
+/**
+ * A job's own keys, as in its TOML file, without what it includes or inherits. There is no null: delete the key.
+ * A decimal or a date arrives as a string, and keeps its TOML type when it is saved in the same place.
+ * A secret arrives as a stand-in such as "[hidden-1]", alone or inside a URL. Send it back as it is to keep the secret.
+ */
+export type Value = string | number | boolean | Value[] | Table;
+export interface Table {
+  [key: string]: Value | undefined;
+}
+/** From the top of the tree, counting from 0: ["export", 0, "rule", 2, "when"]. */
+export type KeyPath = (string | number)[];
+
+export type Section =
+  | "job"
+  | "source"
+  | "input_field"
+  | "rdw"
+  | "control"
+  | "check"
+  | "export"
+  | "rule"
+  | "field"
+  | "formats"
+  | "record"
+  | "group"
+  | "child"
+  | "block"
+  | "sequence"
+  | "incremental"
+  | "delivery"
+  | "smtp"
+  | "notify";
+
+export type OptionKind =
+  | "text"
+  | "value"
+  | "secret"
+  | "separator"
+  | "character"
+  | "path"
+  | "templated"
+  | "expression"
+  | "boolean"
+  | "integer"
+  | "size"
+  | "duration"
+  | "moment"
+  | "choice"
+  | "table";
+
+export interface Option {
+  key: string;
+  kind: OptionKind;
+  /** A map's keys are the user's. A single value may stand for a list of one. */
+  shape: "one" | "list" | "map" | "map_of_lists";
+  help: string;
+  /** The default as it would be written, or "". */
+  fallback: string;
+  choices: string[];
+  /** The keys of a value that is a table. Unless the kind is "table", the value may also be a scalar. */
+  holds: Section | null;
+  required: boolean;
+}
+
+export interface OptionGroup {
+  title: string;
+  sections: Section[];
+  options: Option[];
+}
+
+export interface Problem {
+  /** The nearest key or table. Empty when it is about the whole job, an included file or the data. */
+  path: KeyPath;
+  /** Starts in lower case, has no full stop, and names keys in backticks. So does the fix, which may be "". */
+  message: string;
+  fix: string;
+}
+
+export interface RunFile {
+  path: string;
+  rows: number;
+  bytes: number;
+  /** It holds rejected rows. */
+  rejects: boolean;
+  /** It is still there to download. */
+  available: boolean;
+}
+
+export interface Run {
+  id: number;
+  /** Null when it published no file. */
+  run_number: number | null;
+  started: string;
+  seconds: number;
+  status: "running" | "done" | "failed" | "interrupted" | "killed" | "unfinished";
+  rows_read: number;
+  rows_written: number;
+  rows_filtered: number;
+  rows_rejected: number;
+  /** The first 200 of `file_count`. */
+  files: RunFile[];
+  file_count: number;
+  error: string;
+  log: string;
+}
+
+export interface JobSummary {
+  /** The job's file, by which every other call names it. */
+  job: string;
+  description: string;
+  syntax: "toml" | "task" | "json";
+  last_run: Run | null;
+}
+
+export interface JobList {
+  /** The served folder's name, for a title. */
+  folder: string;
+  jobs: JobSummary[];
+}
+
+export interface JobFile {
+  job: string;
+  /** Only TOML can be saved. For the others, `tree` is their translation, and copyJob() converts them. */
+  syntax: JobSummary["syntax"];
+  /** Null when the file cannot be parsed; `problem` then says why. */
+  tree: Table | null;
+  problem: Problem | null;
+  version: string;
+}
+
+/** An edited job. `version` is that of the file that the tree came from, or null for a file that is not there yet. */
+export interface Draft {
+  job: string;
+  tree: Table;
+  version: string | null;
+}
+
+export interface FieldPosition {
+  name: string;
+  /** From 0. */
+  start: number;
+  width: number | null;
+}
+
+export interface PreviewFile {
+  export: string;
+  path: string;
+  format: "csv" | "fixed" | "xml" | "jsonl" | "xlsx" | "source";
+  text: string;
+  rows: number;
+  /** Of a row, for fixed width only. */
+  fields: FieldPosition[];
+}
+
+export interface Preview {
+  /** When there are any, there are no files. */
+  problems: Problem[];
+  warnings: string[];
+  files: PreviewFile[];
+  /** False when the source has more rows, so that totals and file names may be incomplete. */
+  whole: boolean;
+  /** The job has a script, which was not run. Ask again with `scripts`, on a click. */
+  script_skipped: boolean;
+}
+
+export interface Column {
+  name: string;
+  /** "untyped", "text", "integer", "decimal", "date", ... */
+  type: string;
+  width: number | null;
+  scale: number | null;
+}
+
+export interface Sample {
+  columns: Column[];
+  rows: (string | null)[][];
+}
+
+export interface FolderEntry {
+  name: string;
+  is_folder: boolean;
+  bytes: number;
+}
+
+/** The latest run or delivery of a job that was started from this page. */
+export interface Activity {
+  running: boolean;
+  export: string;
+  rows_read: number;
+  fraction: number | null;
+  seconds: number;
+  /** The exit status, once it has ended: 0 is done, 4 is published with something owed, 130 is cancelled. */
+  exit: number | null;
+  /** Its warnings, errors and summary, a line each. */
+  messages: string[];
+}
+
+export interface OwedDelivery {
+  run: number;
+  file: string;
+  to: string;
+  bytes: number;
+  /** It may have arrived, so it is sent again only by a `resend` of its run. */
+  unknown: boolean;
+  error: string;
+}
+
+export interface History {
+  /** Newest first. */
+  runs: Run[];
+  owed: OwedDelivery[];
+  /** Of the incremental exports. One that has `changed` needs changeState() before it can run. */
+  watermarks: { export: string; watermark: string | null; changed: boolean }[];
+}
+
+/** Status 409 means that the file was edited elsewhere or already exists; 422, that the job or its source is at fault. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly problems: Problem[],
+  ) {
+    super(problems.map(({ message, fix }) => (fix ? `${message}; ${fix}` : message)).join("\n"));
+  }
+}
+
+function address(name: string, query: Record<string, string> = {}): string {
+  const token = new URLSearchParams(location.search).get("token") ?? "";
+  return `/api/${name}?${new URLSearchParams({ ...query, token }).toString()}`;
+}
+
+async function call<Reply>(name: string, request: object = {}, signal?: AbortSignal): Promise<Reply> {
+  const response = await fetch(address(name), {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(request),
+    signal: signal ?? null,
+  });
+  const reply: unknown = await response.json();
+  if (!response.ok) throw new ApiError(response.status, (reply as { problems: Problem[] }).problems);
+  return reply as Reply;
+}
+
+export const getOptions = () => call<OptionGroup[]>("options");
+export const listJobs = () => call<JobList>("jobs");
+/** Folders first. "" is the served folder. A job's own paths start at the job's folder. */
+export const listFolder = (folder: string) => call<FolderEntry[]>("folder", { folder });
+
+export const loadJob = (job: string) => call<JobFile>("load", { job });
+/** Saves a job even if it has problems, unless its script does not compile. Go on from the reply's tree and version. */
+export const saveJob = (draft: Draft) => call<JobFile>("save", draft);
+/** `to` is a new .toml file. A .task or .json job is converted. */
+export const copyJob = (job: string, to: string) => call<JobFile>("copy", { job, to });
+
+/** Checks the job and lays out its first rows. */
+export const previewJob = (draft: Draft, options: { rows?: number; scripts?: boolean } = {}, signal?: AbortSignal) =>
+  call<Preview>("preview", { ...draft, ...options }, signal);
+/** Needs only that source to be sound. */
+export const sampleSource = (draft: Draft, source: string, signal?: AbortSignal) =>
+  call<Sample>("sample", { ...draft, source }, signal);
+/** Needs only the source's `url` and password, so it is also the connection test. */
+export const listTables = (draft: Draft, source: string) => call<string[]>("tables", { ...draft, source });
+
+/** Runs the saved file. Poll getActivity() until it has ended. */
+export const startRun = (job: string, options: { vars?: Record<string, string>; dry_run?: boolean } = {}) =>
+  call<Activity>("run", { job, ...options });
+/** Tries what is owed, as an activity. `resend` is a run's number. */
+export const startDelivery = (job: string, resend?: number) => call<Activity>("deliver", { job, resend });
+export const getActivity = (job: string) => call<Activity | null>("activity", { job });
+export const cancelActivity = (job: string) => call<Activity | null>("cancel", { job });
+
+export const getHistory = (job: string) => call<History>("history", { job });
+export const changeState = (job: string, change: "reset" | "keep") => call<History>("state", { job, change });
+/** For a link to a file of a run, whose `id` is `run`. */
+export const downloadAddress = (job: string, run: number, path: string) =>
+  address("download", { job, run: String(run), path });
