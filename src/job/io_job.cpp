@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "job/option_table.h"
 #include "job/scalars.h"
-#include "job/urls.h"
 
 namespace outfeed {
 namespace {

@@ -1,12 +1,9 @@
 #include "job/urls.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <span>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "expr/template.h"
 #include "job/scalars.h"
@@ -15,16 +12,6 @@ namespace outfeed {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-
-std::string percent_encoded(std::string_view text, std::string_view kept) {
-  std::string encoded;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool is_safe = std::isalnum(byte) || std::string_view("-._~").find(letter) != kNowhere;
-    encoded += is_safe || kept.find(letter) != kNowhere ? std::string(1, letter) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
 
 // A / ? or # in a password should have been encoded, but the password is a secret all the same. It shows as a host
 // whose port is not a number.
@@ -137,19 +124,6 @@ bool looks_like_url(std::string_view text) {
   const std::string_view scheme = text.substr(0, colon);
   return text.substr(colon).starts_with("://") || scheme == "sqlite" || scheme == "odbc" || scheme == "mailto" ||
          scheme == "jdbc";
-}
-
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool is_code =
-        text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += is_code ? static_cast<char>(byte) : text[i];
-    if (is_code) i += 2;
-  }
-  return decoded;
 }
 
 bool is_environment_placeholder(std::string_view text) {

@@ -11,7 +11,6 @@ namespace outfeed {
 
 // Starts with SCHEME://, sqlite:, odbc: or mailto:.
 bool looks_like_url(std::string_view text);
-std::string percent_decoded(std::string_view text);
 // "{env.NAME}", which says nothing of the secret that it stands for.
 bool is_environment_placeholder(std::string_view text);
 

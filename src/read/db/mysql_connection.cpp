@@ -11,6 +11,7 @@
 #include <charconv>
 #include <span>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "read/db/waiting.h"
 
@@ -26,19 +27,6 @@ std::string_view take_url_part(std::string_view& rest, char mark) {
   const std::string_view part = rest.substr(0, rest.find(mark));
   rest.remove_prefix(std::min(part.size() + 1, rest.size()));
   return part;
-}
-
-std::string url_part_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool is_code =
-        text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += is_code ? static_cast<char>(byte) : text[i];
-    if (is_code) i += 2;
-  }
-  return decoded;
 }
 
 unsigned url_number(std::string_view text, std::string_view what) {
@@ -95,9 +83,9 @@ MysqlLogin::MysqlLogin(std::string_view address, std::optional<std::string> pass
   address.remove_prefix(2);
   std::string_view path = take_url_part(address, '?');
   std::string_view server = take_url_part(path, '/');
-  database = url_part_decoded(path);
+  database = percent_decoded(path);
   if (const size_t at = server.rfind('@'); at != std::string_view::npos) {
-    user = url_part_decoded(server.substr(0, at));
+    user = percent_decoded(server.substr(0, at));
     server.remove_prefix(at + 1);
   }
   if (const size_t colon = server.rfind(':'); colon != std::string_view::npos && !server.ends_with(']')) {
@@ -113,7 +101,7 @@ MysqlLogin::MysqlLogin(std::string_view address, std::optional<std::string> pass
     // Text always travels as UTF-8, so `charset` changes nothing.
     require_one_of(name, {"charset", "connect_timeout", "ssl_ca", "ssl_cert", "ssl_key", "ssl_mode", "unix_socket"},
                    "option");
-    options[name] = url_part_decoded(value);
+    options[name] = percent_decoded(value);
   }
   options.try_emplace("connect_timeout", std::to_string(kConnectSeconds));
   options.try_emplace("ssl_mode", options.contains("ssl_ca") ? "verify_identity" : "preferred");
