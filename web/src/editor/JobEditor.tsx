@@ -1,0 +1,91 @@
+import { useState } from "react";
+import type { Activity, JobFile, KeyPath, Problem } from "../api";
+import { useActivity } from "../hooks/useActivity";
+import { useDraft, type Editor } from "../hooks/useDraft";
+import { usePreview } from "../hooks/usePreview";
+import { useSample } from "../hooks/useSample";
+import { DraftContext, FixedContext, NO_SAMPLE, ProblemsContext, SampleContext } from "../model/context";
+import { PreviewPane } from "../preview/PreviewPane";
+import { RunsStep } from "../runs/RunsStep";
+import { StepForm } from "../steps/StepForm";
+import { stepOf, STEP_IDS, STEPS, type StepId } from "../steps/steps";
+import { ExportPicker, StepList } from "./Sidebar";
+import { Toolbar } from "./Toolbar";
+
+const NO_PROBLEMS: Problem[] = [];
+
+export function JobEditor({ file }: { file: JobFile }) {
+  const editor = useDraft(file);
+  return (
+    <DraftContext value={editor.draft}>
+      <Workspace editor={editor} />
+    </DraftContext>
+  );
+}
+
+/** The step is kept in the address, so that a link can name it and a reload keeps it. */
+function useStep() {
+  const [step, setStep] = useState(STEP_IDS.find((id) => `#${id}` === location.hash) ?? "source");
+  function goTo(id: StepId) {
+    history.replaceState(null, "", `#${id}`);
+    setStep(id);
+  }
+  return [step, goTo] as const;
+}
+
+function Workspace({ editor }: { editor: Editor }) {
+  const { draft, root, editable } = editor;
+  const [step, goTo] = useStep();
+  const [picked, setPicked] = useState(0);
+  const exports = root.at("export");
+  const index = Math.max(0, Math.min(picked, exports.items.length - 1));
+  const output = exports.at(index).inheriting(root.at("defaults"));
+  const source = output.at("source").text || (root.at("source").names[0] ?? "");
+
+  const preview = usePreview(draft, source);
+  const sample = useSample(source).reply ?? NO_SAMPLE;
+  const follower = useActivity(draft.job);
+
+  function show(path: KeyPath) {
+    if (path[0] === "export" && typeof path[1] === "number") setPicked(path[1]);
+    goTo(stepOf(path) ?? step);
+  }
+  function started(activity: Activity) {
+    follower.follow(activity);
+    goTo("runs");
+  }
+  return (
+    <ProblemsContext value={preview.reply?.problems.length ? preview.reply.problems : NO_PROBLEMS}>
+      <div className="editor">
+        <Toolbar editor={editor} running={follower.running} onStart={started} />
+        <div className="sidebar">
+          <ExportPicker exports={exports} index={index} editable={editable} onPick={setPicked} />
+          <StepList root={root} output={output} step={step} onStep={goTo} />
+        </div>
+        <main key={`${step} ${index}`}>
+          <fieldset className="stack" disabled={!editable && step !== "runs"}>
+            <header>
+              <h2>{STEPS[step].title}</h2>
+              <p className="muted">{STEPS[step].intro}</p>
+            </header>
+            <SampleContext value={sample}>
+              <FixedContext value={output.at("format").text === "fixed"}>
+                {step === "runs" ? (
+                  <RunsStep job={draft.job} follower={follower} />
+                ) : (
+                  <StepForm step={step} root={root} output={output} source={source} />
+                )}
+              </FixedContext>
+            </SampleContext>
+          </fieldset>
+        </main>
+        <PreviewPane
+          key={index}
+          preview={preview}
+          exportName={output.at("name").text || String(index + 1)}
+          onShow={show}
+        />
+      </div>
+    </ProblemsContext>
+  );
+}

@@ -1,0 +1,85 @@
+import { useContext } from "react";
+import { flushSync } from "react-dom";
+import type { Option } from "../api";
+import { SampleContext } from "../model/context";
+import type { Place } from "../model/place";
+import { asList, asText } from "../model/tree";
+import { labelOf } from "../model/wording";
+import { Button, IconButton } from "../widgets/Button";
+import { NameForm } from "../widgets/NameForm";
+import { Card } from "./Card";
+import { OptionForm } from "./OptionForm";
+import { ScalarControl } from "./ScalarControl";
+
+const KEYED_BY_COLUMN = ["types", "on"];
+
+interface Props {
+  place: Place;
+  option: Option;
+}
+
+function addAndFocus(item: Place) {
+  flushSync(() => item.set(""));
+  document.getElementById(item.id)?.focus();
+}
+
+export function ValueList({ place, option }: Props) {
+  const label = labelOf(option.key);
+  const { items } = place;
+  return (
+    <div className="stack tight">
+      {items.map((item, index) => (
+        <div className="row" key={index}>
+          <ScalarControl place={item} option={option} label={`${label} ${index + 1}`} />
+          <IconButton icon="remove" label={`Remove ${label} ${index + 1}`} onClick={() => item.set(undefined)} />
+        </div>
+      ))}
+      <div className="row">
+        <Button icon="add" aria-label={`Add to ${label}`} onClick={() => addAndFocus(place.at(items.length))}>
+          Add
+        </Button>
+        {items.length === 0 && <small>{asList(place.inherited).map(asText).join(", ")}</small>}
+      </div>
+    </div>
+  );
+}
+
+/** A table whose keys the user chooses. */
+export function NamedValues({ place, option }: Props) {
+  const { columns } = useContext(SampleContext);
+  const byColumn = KEYED_BY_COLUMN.includes(option.key);
+  const { holds } = option;
+  function add(name: string) {
+    if (holds) place.at(name).set({});
+    else addAndFocus(place.at(name));
+  }
+  return (
+    <div className="stack tight">
+      {place.names.map((name) => {
+        const entry = place.at(name);
+        const remove = <IconButton icon="remove" label={`Remove ${name}`} onClick={() => entry.set(undefined)} />;
+        return holds ? (
+          <Card key={name} place={entry} title={name} actions={remove}>
+            <OptionForm place={entry} section={holds} quiet />
+          </Card>
+        ) : (
+          <div className="row" key={name}>
+            <code className="short">{name}</code>
+            {option.shape === "map" ? (
+              <ScalarControl place={entry} option={option} label={name} />
+            ) : (
+              <ValueList place={entry} option={{ ...option, key: name }} />
+            )}
+            {remove}
+          </div>
+        );
+      })}
+      <NameForm
+        label={byColumn ? "Column" : "New name"}
+        taken={place.names}
+        suggestions={byColumn ? columns.map((column) => column.name) : []}
+        onAdd={add}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import { useState } from "react";
+import type { Option, Section } from "../api";
+import { useOptionGroups, useProblems } from "../model/context";
+import type { Place } from "../model/place";
+import { labelOf } from "../model/wording";
+import { Faults } from "../widgets/Fault";
+import { Triangle } from "../widgets/Icon";
+import { Control } from "./Control";
+
+/** The keys that most users need, where a form does not say otherwise. A section that is not here shows all. */
+const COMMON: Partial<Record<Section, string[]>> = {
+  rule: ["when", "path"],
+  record: ["fields"],
+  group: ["by", "header", "trailer"],
+  child: ["source", "on", "columns"],
+  delivery: ["to", "password"],
+  incremental: ["column", "key", "deleted", "mode"],
+  input_field: ["name", "width", "type"],
+};
+const LONG = ["description", "path", "url", "to", "else_path", "xml_record"];
+
+interface Props {
+  place: Place;
+  section: Section;
+  /** Shown first, in this order, with any other key that is set. The rest are folded away. */
+  common?: string[];
+  /** Which of the section's keys this form has. By default, all. */
+  has?: (key: string, group: string) => boolean;
+  /** Hides problems with the keys' own values, which the caller shows. */
+  quiet?: boolean;
+}
+
+/** A form for one table of the job, made from the option table. */
+export function OptionForm({ place, section, common = COMMON[section], has = () => true, quiet }: Props) {
+  // Taken once, so that a key does not leap out of the fold as it is typed into.
+  const [setAtFirst] = useState(place.names);
+  const [open, setOpen] = useState(false);
+  const problems = useProblems(place.path);
+  const groups = useOptionGroups(section).map(({ title, options }) => ({
+    title,
+    options: options.filter(({ key }) => has(key, title)),
+  }));
+  const all = groups.flatMap((group) => group.options);
+  const first = common
+    ? [...new Set([...common, ...setAtFirst])].flatMap((key) => all.filter((o) => o.key === key))
+    : all;
+  const folded = groups
+    .map(({ title, options }) => ({ title, options: options.filter((option) => !first.includes(option)) }))
+    .filter(({ options }) => options.length > 0);
+  const foldedKeys = folded.flatMap(({ options }) => options.map(({ key }) => key));
+  const setCount = place.names.filter((key) => foldedKeys.includes(key)).length;
+
+  const settings = (options: Option[]) => (
+    <div className="form">
+      {options.map((option) => (
+        <Setting key={option.key} place={place.at(option.key)} option={option} quiet={quiet} />
+      ))}
+    </div>
+  );
+  return (
+    <>
+      {first.length > 0 && settings(first)}
+      {folded.length > 0 && (
+        <details className="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
+          <summary>
+            More options {setCount > 0 && <small>{setCount} set</small>}
+            {problems.some(({ path }) => foldedKeys.includes(String(path[place.path.length]))) && <Triangle />}
+          </summary>
+          {open &&
+            folded.map(({ title, options }) => (
+              <section key={title}>
+                {folded.length > 1 && <h4>{title}</h4>}
+                {settings(options)}
+              </section>
+            ))}
+        </details>
+      )}
+    </>
+  );
+}
+
+function Setting({ place, option, quiet }: { place: Place; option: Option; quiet?: boolean }) {
+  // A table shows the problems of its own keys.
+  const problems = useProblems(place.path).filter(({ path }) => !option.holds || path.length === place.path.length);
+  const label = labelOf(option.key);
+  const faults = !quiet && <Faults problems={problems} />;
+  if (option.holds) {
+    return (
+      <div className="setting whole" role="group" aria-label={label}>
+        <h3>
+          {label} <small>{option.help}</small>
+        </h3>
+        {faults}
+        <Control place={place} option={option} />
+      </div>
+    );
+  }
+  const long = LONG.includes(option.key) || option.kind === "expression" || option.shape.startsWith("map");
+  return (
+    <div className={option.key === "script" ? "setting whole" : long ? "setting long" : "setting"}>
+      <label htmlFor={place.id} title={option.key}>
+        {label}
+      </label>
+      <Control place={place} option={option} />
+      {faults}
+      <small>{option.help}</small>
+    </div>
+  );
+}
+
+/** Just these keys, with nothing folded away. */
+export function Settings({ keys, ...rest }: Pick<Props, "place" | "section"> & { keys: string[] }) {
+  return <OptionForm {...rest} common={keys} has={(key) => keys.includes(key)} />;
+}

@@ -1,0 +1,60 @@
+import { useContext, type ReactNode } from "react";
+import type { Section } from "../api";
+import { useSample } from "../hooks/useSample";
+import { FixedContext, NO_SAMPLE, SampleContext } from "../model/context";
+import type { Place } from "../model/place";
+import { capitalised } from "../model/wording";
+import { Button } from "../widgets/Button";
+import { Card, ItemActions } from "./Card";
+import { OptionForm } from "./OptionForm";
+
+const NOUNS: Partial<Record<Section, string>> = { input_field: "column", delivery: "destination" };
+/** The key that an item stands for when it is not a table. */
+const SHORT_FOR: Partial<Record<Section, string>> = { input_field: "name", delivery: "to" };
+
+interface Props {
+  place: Place;
+  section: Section;
+  /** Where the items take the keys that they leave out. */
+  parent?: Place;
+}
+
+/** Rules, groups, children, checks or destinations: a card for each. */
+export function TableList({ place, section, parent }: Props) {
+  const noun = NOUNS[section] ?? section;
+  const shortFor = SHORT_FOR[section];
+  const fixed = useContext(FixedContext);
+  const { items } = place;
+  return (
+    <div className="stack">
+      {items.map((stored, index) => {
+        const name = `${noun} ${index + 1}`;
+        const table = shortFor ? stored.shortFor(shortFor) : stored;
+        const item = parent ? table.inheriting(parent) : table;
+        const format = section === "rule" ? item.at("format").text : "";
+        const form = <OptionForm place={item} section={section} quiet />;
+        return (
+          <Card
+            key={index}
+            place={item}
+            title={capitalised(name)}
+            actions={<ItemActions list={place} index={index} count={items.length} name={name} />}
+          >
+            <FixedContext value={format ? format === "fixed" : fixed}>
+              {section === "child" ? <WithSource name={item.at("source").text}>{form}</WithSource> : form}
+            </FixedContext>
+          </Card>
+        );
+      })}
+      <div className="row">
+        <Button icon="add" onClick={() => place.insert([{}])}>
+          Add a {noun}
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+function WithSource({ name, children }: { name: string; children: ReactNode }) {
+  return <SampleContext value={useSample(name).reply ?? NO_SAMPLE}>{children}</SampleContext>;
+}

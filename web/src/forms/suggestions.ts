@@ -1,0 +1,26 @@
+import { useContext } from "react";
+import type { Option } from "../api";
+import { DraftContext, SampleContext } from "../model/context";
+import { asTable } from "../model/tree";
+
+export const MASKS = ["0.00", "#,##0.00", "0.00;(0.00)", "yyyyMMdd", "yyyy-MM-dd", "dd/MM/yyyy", "dd-MMM-yyyy", "Y/N"];
+
+const USUAL = new Map([
+  ["delimiter", [",", ";", "|", "tab", "none"]],
+  ["line_end", ["lf", "crlf", "cr", "none"]],
+  ["encoding", ["utf-8", "ascii", "windows-1252", "iso-8859-1", "utf-16le", "ibm037"]],
+  ["format", MASKS],
+  ["timezone", Intl.supportedValuesOf("timeZone")],
+  ["types", ["text", "integer", "decimal", "float", "boolean", "date", "date dd/MM/yyyy", "time", "timestamp"]],
+]);
+const NAME_A_COLUMN = ["by", "column", "deleted", "exclude", "key", "order", "per"];
+
+/** What a user is likely to want in an option. They may type anything else. */
+export function useSuggestions({ key }: Option) {
+  const { tree } = useContext(DraftContext);
+  const { columns } = useContext(SampleContext);
+  if (NAME_A_COLUMN.includes(key)) return columns.map((column) => column.name);
+  if (key === "source") return Object.keys(asTable(tree.source));
+  if (key === "to") return Object.keys(asTable(tree.destination));
+  return USUAL.get(key) ?? [];
+}

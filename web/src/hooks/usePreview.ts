@@ -1,0 +1,27 @@
+import { useState } from "react";
+import { previewJob, type Draft, type Preview } from "../api";
+import { isChosen } from "./useSample";
+import { useAnswer } from "./useAnswer";
+
+const TYPING_PAUSE = 50;
+const ROWS = 50;
+
+export function usePreview(draft: Draft, source: string) {
+  const job = JSON.stringify(draft.tree);
+  // A click lets the script run for the job as it then stood, and any edit withdraws that.
+  const [allowed, setAllowed] = useState<string | null>(null);
+  if (allowed !== null && allowed !== job) setAllowed(null);
+  const scripts = allowed === job;
+
+  const waiting = !isChosen(draft.tree, source);
+  const ask = (signal: AbortSignal) => previewJob(draft, { rows: ROWS, scripts }, signal);
+  const answer = useAnswer(waiting ? null : `${String(scripts)} ${job}`, ask, TYPING_PAUSE);
+
+  // It stays in view while an edit is half typed.
+  const [lastSound, setLastSound] = useState<Preview | null>(null);
+  if (answer.reply?.problems.length === 0 && answer.reply !== lastSound) setLastSound(answer.reply);
+
+  return { ...answer, waiting, lastSound, runScript: () => setAllowed(job) };
+}
+
+export type LivePreview = ReturnType<typeof usePreview>;

@@ -1,0 +1,41 @@
+import type { Problem } from "../api";
+
+const LABELS = new Map([
+  ["assert", "Assertions"],
+  ["bom", "Byte order mark"],
+  ["by", "Group by"],
+  ["check", "Checks"],
+  ["child", "Children"],
+  ["deliver", "Deliver to"],
+  ["destination", "Named destinations"],
+  ["else_path", "Path for the other rows"],
+  ["extra", "Extra records"],
+  ["group", "Groups"],
+  ["null", "NULL text"],
+  ["rule", "Rules"],
+  ["smtp", "Mail server"],
+  ["that", "Condition"],
+  ["vars", "Variables"],
+  ["when", "Condition"],
+]);
+
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function labelOf(key: string) {
+  const words = key.replaceAll("_", " ").replace(/\b(url|xml|xsd|xslt|rdw)\b/, (word) => word.toUpperCase());
+  return LABELS.get(key) ?? capitalised(words);
+}
+
+export const describe = ({ message, fix }: Problem) => capitalised(fix ? `${message}; ${fix}` : message);
+export const reasonOf = (error: unknown) => capitalised(error instanceof Error ? error.message : String(error));
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export function sizeOf(bytes: number) {
+  if (bytes < 1000) return counted(bytes, "byte");
+  const power = Math.min(Math.floor(Math.log10(bytes) / 3), 4);
+  return `${(bytes / 1000 ** power).toFixed(1)} ${"kMGT".charAt(power - 1)}B`;
+}
+
+export const momentOf = (stamp: string) =>
+  new Date(stamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });

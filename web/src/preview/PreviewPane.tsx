@@ -1,0 +1,123 @@
+import { useState } from "react";
+import type { KeyPath, PreviewFile, Problem } from "../api";
+import type { LivePreview } from "../hooks/usePreview";
+import { capitalised, counted, describe } from "../model/wording";
+import { stepOf, STEPS } from "../steps/steps";
+import { Button, IconButton } from "../widgets/Button";
+import { Fault, Message } from "../widgets/Fault";
+import { FileText } from "./FileText";
+
+interface Props {
+  preview: LivePreview;
+  /** The export being edited, whose first file is shown until another is picked. */
+  exportName: string;
+  onShow: (path: KeyPath) => void;
+}
+
+export function PreviewPane({ preview, exportName, onShow }: Props) {
+  const { reply, lastSound, error, pending, waiting } = preview;
+  const [picked, setPicked] = useState("");
+  const [tall, setTall] = useState(false);
+  const problems = reply?.problems ?? [];
+  const outdated = problems.length > 0 || error !== "";
+  const files = waiting ? [] : (lastSound?.files ?? []);
+  const file =
+    files.find(({ path }) => path === picked) ?? files.find((each) => each.export === exportName) ?? files[0];
+  return (
+    <section className={tall ? "preview tall" : "preview"} aria-label="Preview" aria-busy={pending}>
+      <header className="row">
+        <h2>Preview</h2>
+        <small className="grow" role="status">
+          {statusOf(preview, files.length)}
+        </small>
+        {reply?.script_skipped && (
+          <Button icon="run" onClick={preview.runScript}>
+            Run the script to see its files
+          </Button>
+        )}
+        <IconButton
+          icon={tall ? "down" : "up"}
+          label={tall ? "Make the preview smaller" : "Make the preview larger"}
+          onClick={() => setTall(!tall)}
+        />
+      </header>
+      <div className="notes">
+        <Fault text={error} />
+        {problems.map((problem, index) => (
+          <ProblemLine key={index} problem={problem} onShow={onShow} />
+        ))}
+        {reply?.warnings.map((warning, index) => (
+          <p className="warning" key={index}>
+            <Message text={capitalised(warning)} />
+          </p>
+        ))}
+      </div>
+      {file ? (
+        <div className={outdated ? "files outdated" : "files"}>
+          <FileNames files={files} shown={file} onPick={setPicked} />
+          <FileText file={file} />
+        </div>
+      ) : (
+        <p className="empty">{emptyReason(preview, outdated)}</p>
+      )}
+    </section>
+  );
+}
+
+function statusOf({ reply, lastSound }: LivePreview, files: number) {
+  if (!reply) return "";
+  if (reply.problems.length > 0) {
+    return counted(reply.problems.length, "problem") + (lastSound ? "; below is the last output that worked" : "");
+  }
+  return (
+    counted(files, "file") + (reply.whole ? "" : " from the first rows; a run may make other totals and more files")
+  );
+}
+
+function emptyReason({ waiting, pending }: LivePreview, failed: boolean) {
+  if (waiting) return "Choose a source, and the output appears here as you work.";
+  if (failed) return "The output appears once this is mended.";
+  return pending ? "Reading the source…" : "No file would be written.";
+}
+
+function ProblemLine({ problem, onShow }: { problem: Problem; onShow: Props["onShow"] }) {
+  const step = stepOf(problem.path);
+  return (
+    <div className="row">
+      <Fault text={describe(problem)} />
+      {step && (
+        <Button className="link" onClick={() => onShow(problem.path)}>
+          Go to {STEPS[step].title}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function FileNames({
+  files,
+  shown,
+  onPick,
+}: {
+  files: PreviewFile[];
+  shown: PreviewFile;
+  onPick: (path: string) => void;
+}) {
+  return (
+    <div className="entries" role="group" aria-label="Files">
+      {files.map((file, index) => (
+        <Button
+          key={index}
+          className="bare"
+          icon="file"
+          title={file.path}
+          aria-pressed={file === shown}
+          onClick={() => onPick(file.path)}
+        >
+          <span className="grow">{file.path}</span>
+          <small>{counted(file.rows, "row")}</small>
+        </Button>
+      ))}
+    </div>
+  );
+}

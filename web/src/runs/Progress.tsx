@@ -1,0 +1,35 @@
+import type { Activity, Run } from "../api";
+import { counted } from "../model/wording";
+import { Button } from "../widgets/Button";
+import { Status } from "./Status";
+
+const OUTCOMES = new Map<number | null, Run["status"]>([
+  [null, "running"],
+  [0, "done"],
+  [4, "unfinished"],
+  [130, "interrupted"],
+]);
+
+/** The run or delivery that was last started from the page. */
+export function Progress({ activity, onCancel }: { activity: Activity; onCancel: () => void }) {
+  const { running, rows_read, fraction, seconds, exit, messages } = activity;
+  return (
+    <section className="card" aria-label="Progress">
+      <div className="row">
+        <span role="status">
+          <Status status={OUTCOMES.get(exit) ?? "failed"} />
+        </span>
+        {running && (
+          <>
+            <progress className="grow" aria-label="Share of the source read" value={fraction ?? undefined} />
+            <span>
+              {counted(rows_read, "row")} in {seconds.toFixed(0)} s
+            </span>
+            <Button onClick={onCancel}>Cancel</Button>
+          </>
+        )}
+        {!running && <span className="grow messages">{messages.join("\n")}</span>}
+      </div>
+    </section>
+  );
+}

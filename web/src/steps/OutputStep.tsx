@@ -1,0 +1,50 @@
+import { OptionForm } from "../forms/OptionForm";
+import type { Place } from "../model/place";
+import { asTable, withKeys } from "../model/tree";
+import { Choices } from "../widgets/Choices";
+import { stepOfExportKey } from "./steps";
+
+const FORMATS = {
+  csv: { title: "Delimited", extension: "csv", keys: ["delimiter", "quote", "line_end", "encoding"] },
+  fixed: { title: "Fixed width", extension: "txt", keys: ["record_length", "line_end", "encoding"] },
+  xml: { title: "XML", extension: "xml", keys: ["xml_root", "xml_style", "xml_names", "xml_empty"] },
+  jsonl: { title: "JSON lines", extension: "jsonl", keys: [] },
+  xlsx: { title: "Excel", extension: "xlsx", keys: [] },
+  source: { title: "As in the source", extension: null, keys: [] },
+};
+type Format = keyof typeof FORMATS;
+const NAMES = Object.keys(FORMATS) as Format[];
+const EXTENSION = /(?<=\.)(csv|tsv|txt|xml|xlsx|jsonl|ndjson|json)(?=(\.gz|\.zst)?$)/i;
+
+function formatOf(output: Place): Format {
+  const extension = EXTENSION.exec(output.at("path").text)?.[0].toLowerCase() ?? "";
+  const name = output.at("format").text || (extension.includes("json") ? "jsonl" : extension);
+  return NAMES.find((format) => format === name) ?? "csv";
+}
+
+export function OutputStep({ output }: { output: Place }) {
+  const format = formatOf(output);
+  function choose(chosen: Format) {
+    if (chosen === format) return;
+    const { path } = asTable(output.value);
+    const { extension } = FORMATS[chosen];
+    const renamed = extension && typeof path === "string" ? path.replace(EXTENSION, extension) : path;
+    output.update((old) => withKeys(asTable(old), { format: chosen, path: renamed }));
+  }
+  return (
+    <>
+      <Choices
+        label="Format"
+        choices={NAMES.map((name) => [name, FORMATS[name].title])}
+        chosen={format}
+        onChoose={choose}
+      />
+      <OptionForm
+        place={output}
+        section="export"
+        common={["path", "if_exists", "if_empty", "filter", "order", ...FORMATS[format].keys]}
+        has={(key) => key !== "format" && stepOfExportKey(key) === "output"}
+      />
+    </>
+  );
+}

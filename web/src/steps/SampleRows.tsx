@@ -1,0 +1,56 @@
+import type { Sample } from "../api";
+import type { Place } from "../model/place";
+import { counted } from "../model/wording";
+
+const TYPES = ["text", "integer", "decimal", "float", "boolean", "date", "time", "timestamp", "timestamptz"];
+
+/** The first rows of a source. With `types`, each column's type can be set above it. */
+export function SampleRows({ sample: { columns, rows }, types }: { sample: Sample; types?: Place }) {
+  return (
+    <section className="stack tight" aria-label="Sample rows">
+      <h3>
+        Sample rows <small>{counted(columns.length, "column")}</small>
+      </h3>
+      <div className="sample" tabIndex={0}>
+        <table>
+          <thead>
+            <tr>
+              {columns.map(({ name, type }, index) => (
+                <th key={index}>
+                  {name}
+                  {types ? <TypePicker place={types.at(name)} column={name} /> : <small>{type}</small>}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row, line) => (
+              <tr key={line}>
+                {row.map((cell, index) => (
+                  <td key={index}>{cell ?? <small>NULL</small>}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {rows.length === 0 && <p className="empty">The source has no rows.</p>}
+      </div>
+    </section>
+  );
+}
+
+function TypePicker({ place, column }: { place: Place; column: string }) {
+  return (
+    <select
+      aria-label={`Type of ${column}`}
+      className={place.text ? undefined : "unset"}
+      value={place.text}
+      onChange={(event) => place.set(event.target.value || undefined)}
+    >
+      <option value="">as it is</option>
+      {[...new Set([...TYPES, place.text])].filter(Boolean).map((type) => (
+        <option key={type}>{type}</option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,66 @@
+import { OptionForm, Settings } from "../forms/OptionForm";
+import { TableList } from "../forms/TableList";
+import { FieldGrid } from "../layout/FieldGrid";
+import type { Place } from "../model/place";
+import { OutputStep } from "./OutputStep";
+import { SourceStep } from "./SourceStep";
+import { stepOfExportKey, stepOfJobKey, STEPS, type StepId } from "./steps";
+
+interface Props {
+  step: StepId;
+  root: Place;
+  /** The export being edited, and the name of its source. */
+  output: Place;
+  source: string;
+}
+
+export function StepForm({ step, root, output, source }: Props) {
+  const { exportKeys = [], jobKeys = [] } = STEPS[step];
+  switch (step) {
+    case "source":
+      return <SourceStep sources={root.at("source")} output={output} read={source} />;
+    case "output":
+      return <OutputStep output={output} />;
+    case "fields":
+      return <FieldGrid place={output.at("columns")} ofRows />;
+    case "rules":
+      return (
+        <>
+          <TableList place={output.at("rule")} section="rule" parent={output} />
+          {output.at("rule").items.length > 0 && (
+            <Settings place={output} section="export" keys={["match", "unmatched"]} />
+          )}
+        </>
+      );
+    case "incremental":
+      return <OptionForm place={output.at("incremental").optional()} section="incremental" />;
+    case "delivery":
+      return (
+        <>
+          <OptionForm
+            place={output}
+            section="export"
+            common={["deliver"]}
+            has={(key) => stepOfExportKey(key) === step}
+          />
+          <Settings place={root} section="job" keys={jobKeys} />
+        </>
+      );
+    case "job":
+      return (
+        <OptionForm
+          place={root}
+          section="job"
+          common={["description", "timezone", "rollback", "log"]}
+          has={(key) => key !== "export" && stepOfJobKey(key) === step}
+        />
+      );
+    default:
+      return (
+        <>
+          <Settings place={output} section="export" keys={exportKeys} />
+          <Settings place={root} section="job" keys={jobKeys} />
+        </>
+      );
+  }
+}

@@ -1,0 +1,72 @@
+import type { KeyPath } from "../api";
+
+interface Step {
+  title: string;
+  intro: string;
+  /** The keys of an export, and of the job, that this step edits. Output and Job have all that no other step has. */
+  exportKeys?: string[];
+  jobKeys?: string[];
+}
+
+const table = {
+  source: {
+    title: "Source",
+    intro: "Where the rows come from.",
+    exportKeys: ["source"],
+    jobKeys: ["source"],
+  },
+  output: { title: "Output", intro: "What kind of file is written, where, and with which rows." },
+  fields: { title: "Fields", intro: "What each row holds, in order.", exportKeys: ["columns"] },
+  records: {
+    title: "Header and trailer",
+    intro: "Records around the rows. Their totals cover the rows written to the same file.",
+    exportKeys: ["header", "trailer", "extra", "assert"],
+  },
+  groups: {
+    title: "Groups and children",
+    intro: "Batches with their own totals, and rows followed by the rows of another source.",
+    exportKeys: ["group", "child"],
+  },
+  rules: {
+    title: "Rules",
+    intro: "Share the rows out among files. Rules are tried from the top, and one with no condition takes the rest.",
+    exportKeys: ["rule", "match", "unmatched"],
+  },
+  incremental: {
+    title: "Incremental",
+    intro: "Name a stamp column and a key, and each run sends only what has changed since the last.",
+    exportKeys: ["incremental"],
+  },
+  delivery: {
+    title: "Delivery",
+    intro: "Where the files go once they are published.",
+    exportKeys: ["deliver", "keep", "encrypt_to", "sign_with", "message", "run_info"],
+    jobKeys: ["destination"],
+  },
+  notify: { title: "Notifications", intro: "Who gets a mail about a run.", jobKeys: ["notify", "smtp"] },
+  variables: {
+    title: "Variables",
+    intro: "Write {NAME} in a path or text, and :NAME in a condition or query. A run may give them other values.",
+    jobKeys: ["vars"],
+  },
+  script: {
+    title: "Script",
+    intro: "Groovy that chooses each row's file. The preview runs it only when you ask.",
+    exportKeys: ["script", "script_file", "skip_compile"],
+  },
+  job: { title: "Job", intro: "Settings of the whole job." },
+  runs: { title: "Runs", intro: "What this job has published, and what it still owes." },
+} satisfies Record<string, Step>;
+
+export type StepId = keyof typeof table;
+export const STEPS: Record<StepId, Step> = table;
+export const STEP_IDS = Object.keys(STEPS) as StepId[];
+
+export const stepOfExportKey = (key: string) => STEP_IDS.find((id) => STEPS[id].exportKeys?.includes(key)) ?? "output";
+export const stepOfJobKey = (key: string) => STEP_IDS.find((id) => STEPS[id].jobKeys?.includes(key)) ?? "job";
+
+/** The step in which a key is edited. There is none for the job as a whole. */
+export function stepOf([top, , key]: KeyPath): StepId | undefined {
+  if (top === undefined) return undefined;
+  return top === "export" ? stepOfExportKey(String(key)) : stepOfJobKey(String(top));
+}
