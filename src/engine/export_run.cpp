@@ -242,7 +242,7 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
       counts_.read >= (offered < run_.preview_rows ? kMostSampleRows : kSampleRows)) {
     return whole_ = false;
   }
-  return !source_totals_.empty() || std::ranges::any_of(room(), [](uint64_t rows) { return rows > 0; });
+  return sieve_->reads_all() || std::ranges::any_of(room(), [](uint64_t rows) { return rows > 0; });
 }
 
 // Goes through the records that could not be read and the rows that could not be written, in source order.

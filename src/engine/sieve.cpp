@@ -27,6 +27,7 @@ Sieve::Sieve(const ExportSpec& spec, const OutputContext& context, const SourceT
     uses_.merge({.columns = output.used_columns()});
   }
   uses_.merge(totals.uses());
+  reads_all_ = !totals.empty() || context.run.sources.options(spec.source).control;
 }
 
 Condition Sieve::bind(const Code& code, const Scope& scope) {
@@ -91,7 +92,7 @@ void Sieve::sift(const Batch& batch, const std::vector<uint64_t>& room, Sifted& 
   Pass pass = {batch, room, sifted};
   const bool has_totals = !totals_.empty();
   const auto is_done = [&] {
-    return !pass.room.empty() && !has_totals && std::ranges::equal(sifted.parcels, pass.room, {}, &Parcel::rows);
+    return !pass.room.empty() && !reads_all_ && std::ranges::equal(sifted.parcels, pass.room, {}, &Parcel::rows);
   };
 
   const Counters counters;

@@ -43,6 +43,9 @@ class Sieve {
   std::deque<Output>& outputs() { return outputs_; }
   const std::vector<size_t>& used_columns() const { return uses_.columns; }
 
+  // Totals of the whole source are wanted, so a `limit` does not end the reading.
+  bool reads_all() const { return reads_all_; }
+
   // `room` says how many more rows each output takes, and is empty when there is no need to count.
   void sift(const Batch& batch, const std::vector<uint64_t>& room, Sifted& sifted) const;
 
@@ -78,6 +81,7 @@ class Sieve {
   std::vector<Route> routes_;
   std::deque<Output> outputs_;
   Uses uses_;
+  bool reads_all_;
 };
 
 }  // namespace outfeed

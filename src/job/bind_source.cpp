@@ -110,6 +110,9 @@ DatabaseOptions bind_database(const TableBinder& keys, const Code& url) {
   const Job& job = keys.binding().job;
   refuse_keys_of(keys, "path", "a file");
   keys.refuse_both("query", "table");
+  if (keys.inner("control")) {
+    keys.refuse("control", "`control` is for the header and trailer records of a file", "use the export's `assert`");
+  }
   UrlAndPassword parts = take_password(url, job.variables);
   DatabaseOptions database = {.url = expand_url({parts.url, url.origin}, job.variables),
                               .password = bind_password(keys, std::move(parts.password))};

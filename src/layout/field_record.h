@@ -15,7 +15,7 @@ class FieldRecord {
 
   const Uses& uses() const { return uses_; }
   std::vector<FieldPosition> positions() const { return writer_->positions(); }
-  bool is_element() const { return format_->is(OutputFormat::xml); }
+  const Format& format() const { return *format_; }
   // The row of names, with its line end. Nothing in a format that names each value.
   std::optional<std::string> names_row() const;
 

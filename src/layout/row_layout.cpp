@@ -50,7 +50,10 @@ Child bind_child(const ChildSpec& spec, const Binding& parent, const RowContext&
   for (const auto& [own, parents] : spec.on) {
     own_key.columns.push_back(schema.require(own, spec.origins.of("on")));
     parent_key.columns.push_back(parent.scope.schema.require(parents, spec.origins.of("on")));
+    own_key.as_number.push_back(is_number(schema[own_key.columns.back()].type) ||
+                                is_number(parent.scope.schema[parent_key.columns.back()].type));
   }
+  parent_key.as_number = own_key.as_number;
   const LayoutSpec layout = {.columns = spec.columns,
                              .record_length = spec.record_length ? spec.record_length : context.records.record_length,
                              .xml_record = spec.xml_record,
@@ -108,8 +111,9 @@ RowRecords RowLayout::write_family(Row row, Workspace& workspace, Buffer& to) co
 
   fields_.open(row, workspace, to);
   // In XML the children are inside the row's element, so its extra records must follow them.
-  const bool extra_first = !fields_.is_element();
+  const bool extra_first = !fields_.format().is(OutputFormat::xml);
   if (extra_first) written.records += extra_.write(row, workspace, to);
+  if (!extra_first && written.children > 0) to.append(fields_.format().line_end());
   for (size_t index = 0; index < children_.size(); ++index) {
     written.records += children_[index].write(found[index].items, counters, workspace, to);
   }
@@ -119,7 +123,9 @@ RowRecords RowLayout::write_family(Row row, Workspace& workspace, Buffer& to) co
 }
 
 bool JoinKey::write(const Cell* cells, Buffer& to) const {
-  for (const size_t column : columns) write_join_key(cells[column], decimal_mark, to);
+  for (size_t term = 0; term < columns.size(); ++term) {
+    write_join_key(cells[columns[term]], decimal_mark, to, as_number[term]);
+  }
   return std::ranges::none_of(columns, [&](size_t column) { return cells[column].is_null(); });
 }
 

@@ -73,6 +73,8 @@ class RowLayout {
 // The columns by which a child meets its parent.
 struct JoinKey {
   std::vector<size_t> columns;
+  // For each column: it, or the one that it meets, holds numbers, so "07" meets 7.
+  std::vector<bool> as_number;
   std::optional<char> decimal_mark;
 
   // Returns false for a key with a NULL in it, which meets nothing.

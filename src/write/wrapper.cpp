@@ -133,7 +133,8 @@ Wrapper Wrapper::around_record(const Format& format, const std::optional<Code>& 
   }
   outline.pour(before, wrapper.before_fields);
   outline.pour(middle, wrapper.before_nested);
-  if (nests) wrapper.before_nested.add_line_end();
+  // A group always has something in it. A row's line is ended only if it has children.
+  if (default_name.empty()) wrapper.before_nested.add_line_end();
   outline.pour(after, wrapper.after_nested);
   wrapper.after_nested.add_line_end();
   return wrapper;
