@@ -9,6 +9,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-
 add_link_options(-Wl,--as-needed)
 
 option(OUTFEED_TESTS "Define the test programs" ON)
+option(OUTFEED_FUZZ "Define the fuzzers, which need Clang" OFF)
 
 include(cmake/Layers.cmake)
 
@@ -18,6 +19,10 @@ foreach(layer base value spill expr read write layout publish deliver script job
     add_subdirectory(src/${layer})
   endif()
 endforeach()
+
+if(OUTFEED_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 
 if(OUTFEED_TESTS)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
