@@ -34,14 +34,19 @@ class CopybookLayout::Walk {
   }
 
   std::string_view bytes_of(const CopybookField& field) const {
-    return reading_.record.substr(std::min(field.offset - shift_, reading_.record.size()), field.format.size);
+    const std::string_view record = reading_.record;
+    const size_t offset = field.offset - shift_;
+    if (offset + field.format.size <= record.size()) [[likely]] {
+      return {record.data() + offset, field.format.size};
+    }
+    return record.substr(std::min(offset, record.size()));
   }
 
   void read_fields(const FieldRun& fields) {
     for (const CopybookField& field : fields) {
       const std::string_view bytes = bytes_of(field);
       if (bytes.empty()) return;
-      reading_.note(layout_.schema()[field.column].name, bytes);
+      reading_.note(layout_.plan_.schema[field.column].name, bytes);
       if (layout_.is_skipped_[field.column] != 0) continue;
       try {
         reading_.cells[field.column] = layout_.decoder_.decode(field, bytes, reading_);
@@ -49,7 +54,7 @@ class CopybookLayout::Walk {
         unreadable_.push_back(field.column);
         if (unchosen_overlays_ > 0)
           bad.fix = "say in `layouts` when each REDEFINES or level 01 applies; or else " + bad.fix;
-        reading_.fail_at(bytes, std::move(bad.in_column(layout_.schema()[field.column].name)));
+        reading_.fail_at(bytes, std::move(bad.in_column(layout_.plan_.schema[field.column].name)));
       }
     }
   }
@@ -78,7 +83,8 @@ class CopybookLayout::Walk {
   }
 
   void read_overlay(const Overlay& overlay) {
-    if (const Overlay::Rule* rule = rule_for(overlay)) return read_branch(overlay, rule->branch);
+    if (const Overlay::Rule* rule = overlay.rules.empty() ? nullptr : rule_for(overlay))
+      return read_branch(overlay, rule->branch);
     if (overlay.otherwise.empty()) {
       lose(unknown_type(overlay));
       // `control` may know the record by any of these fields.
@@ -102,7 +108,6 @@ class CopybookLayout::Walk {
   }
 
   const Overlay::Rule* rule_for(const Overlay& overlay) {
-    if (overlay.rules.empty()) return nullptr;
     reading_.operands.resize(layout_.plan_.slots);
     for (const Overlay::Operand& operand : overlay.operands) {
       reading_.operands[operand.slot] = operand.ahead ? peek(*operand.ahead) : reading_.cells[operand.column];
@@ -136,13 +141,13 @@ class CopybookLayout::Walk {
     const Overlay::Operand& first = overlay.operands[0];
     bad.value = reading_.operands[first.slot].text();
     bad.problem = "is an unknown type: " + bad.problem;
-    return bad.in_column(layout_.schema()[first.column].name);
+    return bad.in_column(layout_.plan_.schema[first.column].name);
   }
 
   BadValue fault_of(size_t column, std::string_view problem, std::string fix) const {
     return BadValue(reading_.cells[column].text(),
                     fmt::format("in the record at offset {} {}", reading_.file_offset, problem), std::move(fix))
-        .in_column(layout_.schema()[column].name);
+        .in_column(layout_.plan_.schema[column].name);
   }
 
   void lose(BadValue bad) {
@@ -165,8 +170,8 @@ class CopybookLayout::MeasuringFramer : public Framer {
  public:
   explicit MeasuringFramer(const CopybookLayout& layout) : layout_(layout) {}
 
-  std::optional<Frame> next(std::string_view rest, bool is_last) override {
-    if (rest.size() < layout_.length() && !is_last) return std::nullopt;
+  bool next(std::string_view rest, bool is_last, Frame& frame) override {
+    if (rest.size() < layout_.length() && !is_last) return false;
     arena_.clear();
     cells_.assign(layout_.schema().size(), Cell());
     RecordReading reading = {.record = rest, .file_offset = offset_, .cells = cells_.data(), .arena = arena_};
@@ -177,9 +182,9 @@ class CopybookLayout::MeasuringFramer : public Framer {
           fmt::format("start a record of unknown length: column {}: {}", shown(lost->column), lost->reason()),
           lost->fix);
     }
-    if (walk.end() > rest.size()) return std::nullopt;
+    if (walk.end() > rest.size()) return false;
     offset_ += walk.end();
-    return Frame{rest.substr(0, walk.end()), rest.substr(0, walk.end())};
+    return frame.set(rest.substr(0, walk.end()), rest.substr(0, walk.end()));
   }
 
  private:

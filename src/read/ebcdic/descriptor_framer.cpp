@@ -14,23 +14,23 @@ class DescriptorFramer : public Framer {
         little_endian_(options.rdw_little_endian),
         counts_itself_(options.rdw_counts_itself) {}
 
-  std::optional<Frame> next(std::string_view rest, bool /*is_last*/) override {
+  bool next(std::string_view rest, bool /*is_last*/, Frame& frame) override {
     size_t block_left = block_left_;
     if (blocked_ && block_left == 0) {
-      if (rest.size() < kWordSize) return std::nullopt;
+      if (rest.size() < kWordSize) return false;
       block_left = size_after(rest, "block");
       rest.remove_prefix(kWordSize);
     }
-    if (rest.size() < kWordSize) return std::nullopt;
+    if (rest.size() < kWordSize) return false;
     const size_t size = kWordSize + size_after(rest, "record");
     if (blocked_ && size > block_left) {
       throw BadValue(
           std::nullopt,
           fmt::format("start a record of {} where the block has room for {}", counted(size, "byte"), block_left), kFix);
     }
-    if (rest.size() < size) return std::nullopt;
+    if (rest.size() < size) return false;
     if (blocked_) block_left_ = block_left - size;
-    return Frame{rest.substr(0, size), rest.substr(kWordSize, size - kWordSize)};
+    return frame.set(rest.substr(0, size), rest.substr(kWordSize, size - kWordSize));
   }
 
   std::string_view body_of(std::string_view raw) const override { return raw.substr(kWordSize); }

@@ -1,7 +1,6 @@
 #include "read/ebcdic/field_decoder.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "base/text.h"
 #include "value/number_field.h"
@@ -10,18 +9,6 @@ namespace outfeed {
 namespace {
 
 constexpr const char* kCopybookFix = "check that the copybook, `layouts` and `framing` match the file";
-
-bool decodes_every_byte(const Encoding& encoding) {
-  std::string bytes(256, '\0');
-  std::iota(bytes.begin(), bytes.end(), '\0');
-  try {
-    Buffer text;
-    encoding.decode(bytes, text);
-    return encoding.is_single_byte();
-  } catch (const BadValue&) {
-    return false;
-  }
-}
 
 // The EBCDIC form of a digit with a sign punched over it, which shows as one of {A-I}J-R; else 0.
 unsigned overpunched_digit(char letter) {
@@ -41,6 +28,7 @@ double hexadecimal_float(uint64_t bits) {
 
 FieldDecoder::FieldDecoder(const FileOptions& options, const Encoding& encoding)
     : encoding_(encoding),
+      code_page_(CodePage::of(encoding)),
       national_("utf-16be"),
       space_(encoding.encoded(" ")[0]),
       zero_(encoding.encoded("0")[0]),
@@ -49,7 +37,6 @@ FieldDecoder::FieldDecoder(const FileOptions& options, const Encoding& encoding)
       point_(options.decimal_mark.value_or('.')),
       trim_(options.trim),
       blank_is_null_(options.ebcdic.blank_numbers_are_null),
-      takes_any_text_(decodes_every_byte(encoding)),
       floats_(options.ebcdic.floats) {
   for (unsigned byte = 0; byte < signed_digits_.size(); ++byte) {
     const unsigned zone = byte >> 4;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "read/ebcdic/code_page.h"
 #include "read/ebcdic/field_format.h"
 #include "read/fixed/record_layout.h"
 #include "read/fixed/stored_bytes.h"
@@ -26,21 +27,31 @@ class FieldDecoder {
 
   char space() const { return space_; }
   // Whether any bytes at all can be read as text.
-  bool takes_any_text() const { return takes_any_text_; }
+  bool takes_any_text() const { return code_page_.has_value(); }
 
   // Only text may have fewer bytes than its format says. Bytes that do not fit the format are a BadValue.
-  Cell decode(const CopybookField& field, std::string_view bytes, RecordReading& reading) const {
+  [[gnu::always_inline]] Cell decode(const CopybookField& field, std::string_view bytes, RecordReading& reading) const {
     const FieldFormat& format = field.format;
+    Arena& arena = reading.arena;
     if (format.storage == Storage::text) {
-      return {reading.decode(trim_ ? without_trailing_blanks(bytes, space_) : bytes, encoding_), Type::text};
+      const std::string_view text = trim_ ? without_trailing_blanks(bytes, space_) : bytes;
+      return {code_page_ ? code_page_->decode(text, arena) : reading.decode(text, encoding_), Type::text};
     }
-    const bool is_usual =
-        field.type != Type::text && bytes.size() == format.size && format.scale >= 0 && format.scale < Bcd::kMostDigits;
-    Bcd number;
-    const bool is_read = is_usual && (format.storage == Storage::packed ? number.read_packed(bytes)
-                                                                        : read_short_zoned(format, bytes, number));
-    if (!is_read || (number.is_negative && !format.is_signed)) return decode_any(field, bytes, reading);
-    return {reading.arena.finish(number.write(format.scale, reading.arena.room(kMaxNumberSize))), field.type};
+    if (field.type != Type::text && bytes.size() == format.size && format.scale >= 0 &&
+        format.scale < Bcd::kMostDigits) {
+      if (format.storage == Storage::binary && bytes.size() <= 8 && (bytes[0] & ~0x1F) == 0) {
+        // Neither negative nor blank.
+        const Decimal number = {load_big_endian(bytes.data()) >> (64 - 8 * bytes.size()), format.scale};
+        return reading.number(number, field.type);
+      }
+      Bcd number;
+      const bool is_read =
+          format.storage == Storage::packed ? number.read_packed(bytes) : read_short_zoned(format, bytes, number);
+      if (is_read && (format.is_signed || !number.is_negative)) {
+        return {arena.finish(number.write(format.scale, arena.room(kMaxNumberSize))), field.type};
+      }
+    }
+    return decode_any(field, bytes, reading);
   }
 
  private:
@@ -68,6 +79,7 @@ class FieldDecoder {
   Cell decode_float(std::string_view bytes, Arena& arena) const;
 
   Encoding encoding_;
+  std::optional<CodePage> code_page_;
   Encoding national_;
   char space_;
   char zero_;
@@ -78,7 +90,6 @@ class FieldDecoder {
   std::array<unsigned char, 256> signed_digits_ = {};
   bool trim_;
   bool blank_is_null_;
-  bool takes_any_text_;
   FloatFormat floats_;
 };
 

@@ -17,12 +17,12 @@ class LineFramer : public Framer {
         length_(length),
         keep_blank_(keep_blank) {}
 
-  std::optional<Frame> next(std::string_view rest, bool is_last) override {
+  bool next(std::string_view rest, bool is_last, Frame& frame) override {
     const std::string_view body = rest.substr(0, ends_.find(rest));
     // A CR may yet turn out to start a CRLF.
-    if (!is_last && rest.size() - body.size() < 2 * space_.size()) return std::nullopt;
+    if (!is_last && rest.size() - body.size() < 2 * space_.size()) return false;
     const std::string_view raw = rest.substr(0, body.size() + ends_.at_start(rest.substr(body.size())).size());
-    return Frame{raw, body, raw == end_of_file_ || (!keep_blank_ && is_blank(body))};
+    return frame.set(raw, body, raw == end_of_file_ || (!keep_blank_ && is_blank(body)));
   }
 
  private:
@@ -44,21 +44,21 @@ class LengthFramer : public Framer {
  public:
   explicit LengthFramer(EqualRecords records) : records_(std::move(records)) {}
 
-  std::optional<Frame> next(std::string_view rest, bool is_last) override {
+  bool next(std::string_view rest, bool is_last, Frame& frame) override {
     const auto& [length, separator, line_ends, fix] = records_;
-    if (line_ends && is_last && line_ends->at_start(rest).size() == rest.size()) return Frame{rest, {}, true};
-    if (rest.size() < length + separator.size() && (!is_last || rest.size() != length)) return std::nullopt;
-    const Frame frame = {rest.substr(0, length + separator.size()), rest.substr(0, length)};
+    if (line_ends && is_last && line_ends->at_start(rest).size() == rest.size()) return frame.set(rest, {}, true);
+    if (rest.size() < length + separator.size() && (!is_last || rest.size() != length)) return false;
+    frame.set(rest.substr(0, length + separator.size()), rest.substr(0, length));
     if (frame.raw.size() > length && !frame.raw.ends_with(separator)) {
       throw BadValue(std::nullopt,
                      fmt::format("have no line end after {}, as the first record has", counted(length, "byte")), fix);
     }
     if (line_ends && line_ends->find(frame.body) != std::string_view::npos) {
       // It may yet prove to be the one that ends the file.
-      if (rest.size() <= 2 * line_ends->line_feed().size() && !is_last) return std::nullopt;
+      if (rest.size() <= 2 * line_ends->line_feed().size() && !is_last) return false;
       throw BadValue(std::nullopt, fmt::format("hold a line end inside a record of {}", counted(length, "byte")), fix);
     }
-    return frame;
+    return true;
   }
 
   std::string leftover_fix() const override {

@@ -19,15 +19,23 @@ struct Frame {
   std::string_view body;
   // It holds no row, like a blank line.
   bool is_filler = false;
+
+  // Returns true, as a framer does when it has found one.
+  bool set(std::string_view whole, std::string_view fields, bool holds_no_row = false) {
+    raw = whole;
+    body = fields;
+    is_filler = holds_no_row;
+    return true;
+  }
 };
 
 // Finds where the records of a file end. One thread uses it at a time.
 class Framer {
  public:
   virtual ~Framer() = default;
-  // The first record of `rest`, which is not empty and follows the last record found; or nothing, when it may go on
+  // Finds the first record of `rest`, which is not empty and follows the last record found. False when it may go on
   // past `rest`. Bytes that cannot start a record are a BadValue. Only finding a record changes the framer.
-  virtual std::optional<Frame> next(std::string_view rest, bool is_last) = 0;
+  virtual bool next(std::string_view rest, bool is_last, Frame& frame) = 0;
   // What a frame with these raw bytes has as its body, perhaps with a line end.
   virtual std::string_view body_of(std::string_view raw) const { return raw; }
   // At the end of the file. Throws a BadValue if more was promised.

@@ -100,10 +100,11 @@ class RecordSource : public Source {
     size_t used = 0;
     try {
       while (used < window.size() && frames.size() < most) {
-        const std::optional<Frame> frame = file_.framer->next(window.substr(used), file_.input.is_last());
-        if (!frame) break;
+        // Filled where it will stay: copying a frame that was only just written stalls the processor.
+        Frame* const frame = frames.room(1);
+        if (!file_.framer->next(window.substr(used), file_.input.is_last(), *frame)) break;
         if (frame->body.size() > kMaxRecordBytes) throw record_too_long(next_place());
-        frames.push_back(*frame);
+        frames.set_end(frame + 1);
         used = frame->raw.data() + frame->raw.size() - window.data();
       }
     } catch (const BadValue& bad) {
