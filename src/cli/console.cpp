@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "base/file.h"
@@ -27,11 +28,11 @@ size_t terminal_width() {
 
 std::string progress_line(uint64_t rows, std::optional<double> fraction, double seconds) {
   constexpr size_t kBarWidth = 20;
-  const std::string rate =
+  std::string rate =
       fmt::format("{}, {}/s", counted(rows, "row"), counted(static_cast<uint64_t>(rows / seconds), "row"));
   if (!fraction || *fraction <= 0) return rate;
   const double done = std::min(*fraction, 1.0);
-  const auto left = static_cast<int64_t>(seconds * (1 - done) / done + 0.5);
+  const auto left = std::llround(seconds * (1 - done) / done);
   return fmt::format("[{:<{}}] {:3.0f}%  {}, {}:{:02} left", std::string(static_cast<size_t>(done * kBarWidth), '#'),
                      kBarWidth, done * 100, rate, left / 60, left % 60);
 }

@@ -98,15 +98,8 @@ class JobRun {
 // Bytes that are not text, as in a packed field, are shown as dots.
 std::string readable(std::string_view bytes, const Encoding& encoding) {
   Buffer decoded;
-  if (!encoding.is_utf8()) {
-    try {
-      encoding.decode(bytes, decoded);
-      bytes = decoded.view();
-    } catch (const BadValue&) {
-      // It is then shown as it is.
-    }
-  }
-  std::string text(bytes);
+  Decoder(encoding).decode(bytes, true, decoded);
+  std::string text(decoded.view());
   for (size_t at = 0; !is_valid_utf8(std::string_view(text).substr(at)); ++at)
     text[at += find_bad_utf8(std::string_view(text).substr(at))] = '.';
   return text;

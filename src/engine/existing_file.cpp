@@ -12,11 +12,7 @@ constexpr size_t kEdgeBytes = size_t{64} << 10;
 // Lines of names, with nothing left that a spreadsheet or an editor might have changed.
 std::string comparable_lines(std::string_view bytes, const Encoding& encoding) {
   Buffer text;
-  try {
-    Decoder(encoding).decode(bytes, false, text);
-  } catch (const BadValue&) {
-    // The names come first, and the text before a bad byte is kept.
-  }
+  Decoder(encoding).decode(bytes, false, text);
   std::string lines = folded_name(text.view());
   if (lines.starts_with("\xEF\xBB\xBF")) lines.erase(0, 3);
   std::erase_if(lines, [](char byte) { return byte == '"' || byte == ' '; });

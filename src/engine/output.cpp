@@ -19,7 +19,7 @@ void put_sized(Buffer& to, const Write& write) {
   std::memcpy(to.data() + start, &size, sizeof size);
 }
 
-FormatOptions shown_format(FormatOptions format, bool is_preview) {
+FormatOptions shown_format(const FormatOptions& format, bool is_preview) {
   return is_preview && format.format == OutputFormat::xlsx ? FormatOptions() : format;
 }
 

@@ -63,7 +63,7 @@ class Parcel {
   }
 
   PodVector<Entry> entries_;
-  PodVector<const Entry*> firsts_;
+  std::vector<const Entry*> firsts_;
   // A hash table of each bundle's latest row.
   PodVector<uint32_t> latest_;
 };

@@ -306,7 +306,7 @@ class Parser {
 
   Syntax column() {
     std::string text = name();
-    while (accept(".")) text = drops_qualifiers_ ? name() : text + "." + name();
+    while (accept(".")) text = drops_qualifiers_ ? name() : text.append(".").append(name());
     return leaf(Kind::column, std::move(text));
   }
 

@@ -117,11 +117,9 @@ void write_cell_key(const Cell& cell, Type type, const Conventions& conventions,
              sorts_as_number(cell, conventions.decimal_mark, number)) {
     write_number_key(number, to);
     if (type == Type::untyped && mode == KeyMode::group) write_spelling(cell, number, to);
-  } else if (is_text(type)) {
-    write_text_key(cell.text(), to);
-  } else if (!is_text(cell.type) && type != Type::integer && type != Type::decimal) {
+  } else if (!is_text(type) && !is_text(cell.type) && type != Type::integer && type != Type::decimal) {
     write_value_key(read_value(cell, type, conventions), to);
-  } else if (cell.text() == "-infinity" || cell.text() == "-Infinity") {
+  } else if (!is_text(type) && (cell.text() == "-infinity" || cell.text() == "-Infinity")) {
     to.put(kLowestTag);
   } else {
     write_text_key(cell.text(), to);

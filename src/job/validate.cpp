@@ -138,7 +138,7 @@ class MemberValidator {
   // Returns false for a value of the wrong kind.
   bool check_scalar(Setting& value) {
     switch (option_.kind) {
-      case OptionKind::value: return true;
+      case OptionKind::value:
       case OptionKind::expression: return true;
       case OptionKind::boolean: return parse_truth(value.text).has_value();
       case OptionKind::integer: return check_range(value, parse_whole_number(value.text));

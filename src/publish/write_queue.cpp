@@ -24,7 +24,7 @@ void WriteQueue::add(HiddenFile& file, uint64_t offset, Buffer& full) {
   std::unique_lock lock(mutex_);
   if (file.write_error) std::rethrow_exception(file.write_error);
   const size_t capacity = full.capacity();
-  waiting_.push_back({&file, offset, std::move(full)});
+  waiting_.push_back({&file, offset, std::exchange(full, {})});
   ++added_;
   if (waiting_.size() > kMostWaitingWrites) run_next(lock);
   if (spare_.empty()) return full.reserve(capacity);

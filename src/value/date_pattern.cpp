@@ -169,7 +169,7 @@ class PatternScanner {
  private:
   template <class Target>
   static bool store(std::optional<int> found, Target& target) {
-    if (found) target = *found;
+    if (found) target = static_cast<int>(*found);
     return found.has_value();
   }
 

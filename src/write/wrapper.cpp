@@ -149,7 +149,8 @@ Wrapper Wrapper::around_file(const Format& format, const Scope& scope) {
   // Several start tags may be nested, and whole elements may stand among them.
   std::vector<std::string> unclosed;
   for (size_t tag = 0, end = 0; (tag = open.find('<', end)) != std::string::npos;) {
-    if ((end = tag_end(open, tag)) == std::string::npos) break;
+    end = tag_end(open, tag);
+    if (end == std::string::npos) break;
     if (open[tag + 1] == '/' && !unclosed.empty()) {
       unclosed.pop_back();
     } else if (open[end - 1] != '/' && open[tag + 1] != '!' && open[tag + 1] != '?') {

@@ -206,8 +206,8 @@ File transform_xml(xsltStylesheet& stylesheet, const File& plain, const std::str
   const xmlChar* encoding = nullptr;
   XSLT_GET_IMPORT_PTR(encoding, &stylesheet, encoding)
   xmlCharEncodingHandler* encoder = nullptr;
-  if (encoding != nullptr &&
-      (encoder = xmlFindCharEncodingHandler(reinterpret_cast<const char*>(encoding))) == nullptr) {
+  if (encoding != nullptr) encoder = xmlFindCharEncodingHandler(reinterpret_cast<const char*>(encoding));
+  if (encoding != nullptr && encoder == nullptr) {
     throw Error::bad_setting("xslt", fmt::format("the stylesheet asks for the unknown encoding {}",
                                                  shown(reinterpret_cast<const char*>(encoding))));
   }

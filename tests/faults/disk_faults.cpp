@@ -21,7 +21,7 @@
 
 namespace {
 
-enum class Fate { live, fail, die };
+enum class Fate : unsigned char { live, fail, die };
 
 std::atomic<long> calls = 0;
 

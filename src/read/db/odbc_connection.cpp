@@ -31,8 +31,8 @@ void check_odbc(SQLRETURN status, SQLSMALLINT kind, SQLHANDLE handle) {
 
 // ODBC passes a number in the place of a pointer.
 SQLPOINTER odbc_number(size_t number) {
-  return reinterpret_cast<SQLPOINTER>(number);
-}  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<SQLPOINTER>(number);  // NOLINT(performance-no-int-to-ptr)
+}
 
 std::shared_ptr<void> open_odbc(const std::string& settings) {
   SQLHANDLE allocated = nullptr;

@@ -124,7 +124,8 @@ Cell read_sheet_number(std::string_view stored, NumberStyle style, bool counts_f
   if (style == NumberStyle::number || std::abs(number) > kLastDate - kFirstDate)
     return rounded_sheet_number(number, arena);
 
-  const int64_t micros = std::llround(number * (kMicrosPerDay / 1000)) * 1000;
+  constexpr int64_t kMillisPerDay = kMicrosPerDay / 1000;
+  const int64_t micros = std::llround(number * kMillisPerDay) * 1000;
   if (style == NumberStyle::duration || (style == NumberStyle::time && micros < 0))
     return sheet_duration(micros, arena);
   const int64_t serial = date_of(micros);

@@ -152,15 +152,16 @@ SheetRowSummary SheetRowReader::read(std::span<Cell> cells) {
       if (!cell.is_null() && column < cells.size() && !cells[column].is_null()) {
         throw BadValue(cell.text(), "is a second value", "save the workbook again from a spreadsheet");
       }
-    } catch (BadValue& fault) {
+    } catch (const BadValue& fault) {
       cell = {arena_.keep(fault.value.value_or("=")), Type::text};
       if (!summary.fault) {
-        summary.fault = std::move(fault);
+        summary.fault = fault;
         summary.fault_column = column;
       }
     }
     if (cell.is_null()) continue;
-    if ((bytes += cell.size) > kMaxRecordBytes) throw record_too_long({workbook, row_, "row"});
+    bytes += cell.size;
+    if (bytes > kMaxRecordBytes) throw record_too_long({workbook, row_, "row"});
     summary.stored_width = std::max(summary.stored_width, column + 1);
     if (cell.size != 0) summary.filled_width = std::max(summary.filled_width, column + 1);
     if (column < cells.size()) {

@@ -120,7 +120,8 @@ void XmlCursor::decode(std::string_view coded, bool has_entities, Buffer& out) c
       used = coded.find(';') + 1;
       character = used == 0 ? kNoXmlCharacter : entity_character(coded.substr(1, used - 2));
       if (character == kNoXmlCharacter || U_IS_SURROGATE(character)) refuse();
-    } else if (coded[0] == '_' && (character = sheet_escape_unit(coded)) != kNoXmlCharacter) {
+    } else if (coded[0] == '_' && sheet_escape_unit(coded) != kNoXmlCharacter) {
+      character = sheet_escape_unit(coded);
       used = kSheetEscapeSize;
       if (const UChar32 trail = sheet_escape_unit(coded.substr(used)); U16_IS_LEAD(character) && U16_IS_TRAIL(trail)) {
         character = U16_GET_SUPPLEMENTARY(character, trail);
@@ -147,7 +148,7 @@ std::string XmlCursor::decoded(std::string_view value) const {
 }
 
 std::string_view XmlCursor::string(Arena& arena) {
-  std::string_view first(next_, 0);
+  std::string_view first(next_, next_);
   runs_.clear();
   const auto add_run = [&] {
     const std::string_view run = text(arena);

@@ -83,7 +83,7 @@ class XmlCursor {
 
   // The element's text, with entities and _xHHHH_ escapes replaced. It lies in the XML or in `arena`.
   std::string_view text(Arena& arena) {
-    if (leave_if_empty()) return {next_, 0};
+    if (leave_if_empty()) return {next_, next_};
     const char* const start = next_;
     const char* const stop = find_first(start, [](SixteenBytes bytes) {
       return (bytes == '<') | (bytes == '&') | (bytes == '_') | (bytes == '\r') | (bytes == 0);
