@@ -29,3 +29,5 @@ if(OUTFEED_TESTS)
   add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
   add_subdirectory(tests/faults EXCLUDE_FROM_ALL)
 endif()
+
+include(cmake/Package.cmake)
