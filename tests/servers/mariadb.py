@@ -18,6 +18,11 @@ class MariaDb:
         return f"mysql://root@{HOST}:{self.port}/shop"
 
     @property
+    def odbc(self) -> str:
+        """The ODBC connection string, without the `odbc:` that makes it a source."""
+        return f"Driver=MariaDB Unicode;Server={HOST};Port={self.port};Database=shop;UID=root"
+
+    @property
     def login(self) -> list[str | Path]:
         return ["mariadb", "--no-defaults", f"-h{HOST}", f"-P{self.port}", "-uroot", "--default-character-set=utf8mb4"]
 

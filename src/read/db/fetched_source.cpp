@@ -165,6 +165,11 @@ bool FetchedSource::fetch(RowChunk& chunk) {
   }
 }
 
+void FetchedSource::stop() {
+  cursor_.reset();
+  ranges_.reset();
+}
+
 void FetchedSource::decode(Chunk& chunk) {
   auto& fetched = static_cast<FetchedChunk&>(chunk);
   const std::vector<Column>& columns = schema().columns();

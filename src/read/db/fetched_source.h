@@ -22,6 +22,7 @@ class FetchedSource : public RowSource {
  private:
   void start() final;
   bool fetch(RowChunk& chunk) final;
+  void stop() final;
   void set_aside_bad_text(Batch& batch) const;
 
   // One of these, once the reading has started.

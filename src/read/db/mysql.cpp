@@ -155,12 +155,16 @@ class MysqlStatement {
   MysqlStatement(MysqlConnection& connection, const std::string& sql)
       : handle_(mysql_stmt_init(connection.get()), mysql_stmt_close) {
     if (!handle_) throw std::bad_alloc();
+    connection.abandon_stream();
     check(mysql_stmt_prepare(get(), sql.data(), sql.size()));
   }
 
   MYSQL_STMT* get() const { return handle_.get(); }
   void check(int status) const {
-    if (status != 0) throw mysql_failure(mysql_stmt_errno(get()), mysql_stmt_sqlstate(get()), mysql_stmt_error(get()));
+    if (status == 0) return;
+    // An error that comes in the place of a row is kept on the connection.
+    if (mysql_stmt_errno(get()) == 0) throw last_mysql_failure(get()->mysql);
+    throw mysql_failure(mysql_stmt_errno(get()), mysql_stmt_sqlstate(get()), mysql_stmt_error(get()));
   }
   template <class Item>
   std::vector<Item> map_fields(Item (*item_of)(const MYSQL_FIELD&)) const {
@@ -181,9 +185,8 @@ class MysqlCursor final : public RowCursor {
   MysqlCursor(MysqlConnection& connection, MysqlStatement statement, const std::vector<size_t>& columns)
       : connection_(connection), statement_(std::move(statement)), columns_(columns) {}
 
-  // Closing the statement reads the rest of its rows.
   ~MysqlCursor() override {
-    if (running_) connection_.cancel();
+    if (connection_.streaming() == statement_.get()) connection_.abandon_stream();
   }
 
   void start(const std::vector<Variable>& parameters, size_t width) {
@@ -194,8 +197,9 @@ class MysqlCursor final : public RowCursor {
                        .buffer_type = MYSQL_TYPE_STRING});
     }
     if (!binds.empty()) statement_.check(mysql_stmt_bind_param(statement_.get(), binds.data()));
+    connection_.abandon_stream();
     statement_.check(mysql_stmt_execute(statement_.get()));
-    running_ = true;
+    connection_.set_streaming(statement_.get());
 
     // A column that is made from a parameter gets its type only now.
     slots_ = statement_.map_fields(
@@ -214,9 +218,10 @@ class MysqlCursor final : public RowCursor {
   }
 
   bool fetch_row(FetchedChunk& chunk) override {
+    if (connection_.streaming() != statement_.get()) throw ServerError("another statement took its connection");
     const int status = mysql_stmt_fetch(statement_.get());
     if (status != 0 && status != MYSQL_DATA_TRUNCATED) [[unlikely]] {
-      running_ = false;
+      connection_.set_streaming(nullptr);
       if (status == MYSQL_NO_DATA) return false;
       statement_.check(status);
     }
@@ -259,7 +264,6 @@ class MysqlCursor final : public RowCursor {
   MysqlStatement statement_;
   const std::vector<size_t>& columns_;
   std::vector<MysqlSlot> slots_;
-  bool running_ = false;
 };
 
 class MysqlSource final : public FetchedSource {

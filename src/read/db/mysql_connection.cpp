@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <charconv>
 #include <span>
+#include <utility>
 
 #include "base/percent.h"
 #include "base/text.h"
@@ -39,10 +40,6 @@ unsigned url_number(std::string_view text, std::string_view what) {
 void require_one_of(const std::string& given, const std::vector<std::string>& known, std::string_view what) {
   if (std::ranges::find(known, given) != known.end()) return;
   refuse_mysql_url(fmt::format("there is no {} {}", what, shown(given)), suggestion(given, known));
-}
-
-ServerError last_mysql_failure(MYSQL* handle) {
-  return mysql_failure(mysql_errno(handle), mysql_sqlstate(handle), mysql_error(handle));
 }
 
 std::shared_ptr<MYSQL> open_mysql(const MysqlLogin& login) {
@@ -125,6 +122,7 @@ MysqlConnection::MysqlConnection(const MysqlLogin& login)
 }
 
 std::vector<std::vector<std::string>> MysqlConnection::run(const std::string& sql) {
+  abandon_stream();
   if (mysql_real_query(get(), sql.data(), sql.size()) != 0) throw last_mysql_failure(get());
   std::vector<std::vector<std::string>> rows;
   if (mysql_field_count(get()) == 0) return rows;
@@ -139,6 +137,12 @@ std::vector<std::vector<std::string>> MysqlConnection::run(const std::string& sq
   return rows;
 }
 
+void MysqlConnection::abandon_stream() {
+  if (streaming_ == nullptr) return;
+  cancel();
+  mysql_stmt_free_result(std::exchange(streaming_, nullptr));
+}
+
 void MysqlConnection::cancel() const {
   run_briefly([login = login_, kill = fmt::format("KILL QUERY {}", thread_id_)] {
     mysql_query(open_mysql(login).get(), kill.c_str());
@@ -146,6 +150,10 @@ void MysqlConnection::cancel() const {
 }
 
 void MysqlConnection::hang_up() const { shutdown(socket_.descriptor(), SHUT_RDWR); }
+
+ServerError last_mysql_failure(MYSQL* handle) {
+  return mysql_failure(mysql_errno(handle), mysql_sqlstate(handle), mysql_error(handle));
+}
 
 ServerError mysql_failure(unsigned number, std::string_view sql_state, std::string_view message) {
   using Cause = ServerError::Cause;

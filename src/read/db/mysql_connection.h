@@ -35,6 +35,11 @@ class MysqlConnection {
   MYSQL* get() const { return handle_.get(); }
   // The rows that `sql` gives, if any. NULL is empty.
   std::vector<std::vector<std::string>> run(const std::string& sql);
+  // The statement whose rows are on their way, or null. Nothing else can be sent until they have all come.
+  MYSQL_STMT* streaming() const { return streaming_; }
+  void set_streaming(MYSQL_STMT* statement) { streaming_ = statement; }
+  // Cancels that statement and throws the rest of its rows away.
+  void abandon_stream();
   // Asks the server, over a second connection, to stop the statement that is running. The transaction goes on.
   void cancel() const;
   // Makes the call that is waiting fail, and all later ones.
@@ -46,8 +51,10 @@ class MysqlConnection {
   unsigned long thread_id_;
   // A descriptor of its own, as the library closes its one on any failure.
   File socket_;
+  MYSQL_STMT* streaming_ = nullptr;
 };
 
+ServerError last_mysql_failure(MYSQL* handle);
 ServerError mysql_failure(unsigned number, std::string_view sql_state, std::string_view message);
 
 }  // namespace outfeed

@@ -49,6 +49,8 @@ class OdbcDatabase final : public SqlDatabase {
                 .mysql_comments = is_mysql,
                 .has_limit = is_mysql || postgres_.has_value(),
                 .drops_inner_order = is_mysql};
+    // Its drivers ignore the request to be read-only.
+    if (is_mysql) connection_->run("START TRANSACTION READ ONLY");
   }
 
  private:

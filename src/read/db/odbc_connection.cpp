@@ -22,7 +22,10 @@ ServerError odbc_failure(SQLSMALLINT kind, SQLHANDLE handle) {
   }
   // psqlODBC adds a line that says only which call failed.
   const std::string said = to_narrow(message);
-  return ServerError(said.substr(0, said.find(";\n")), ServerError::cause_of(to_narrow(state)));
+  ServerError error(said.substr(0, said.find(";\n")), ServerError::cause_of(to_narrow(state)));
+  // ODBC has one SQLSTATE for both bad syntax and a missing privilege.
+  if (error.message.find(" denied ") != std::string::npos) error.cause = ServerError::Cause::failure;
+  return error;
 }
 
 void check_odbc(SQLRETURN status, SQLSMALLINT kind, SQLHANDLE handle) {

@@ -33,7 +33,7 @@ Type odbc_type(SQLSMALLINT sql_type) {
 }
 
 OdbcField odbc_field(const OdbcStatement& statement, size_t index) {
-  constexpr SQLULEN kLongestBounded = 1 << 20;
+  constexpr SQLULEN kLongestBounded = 1 << 16;
   SQLSMALLINT sql_type = 0;
   SQLULEN size = 0;
   SQLSMALLINT scale = 0;
@@ -81,28 +81,22 @@ std::vector<OdbcField> OdbcQuery::describe() const {
   return fields;
 }
 
-// Rows come in blocks, unless a value might not fit its place there and the driver cannot give it again.
+// Rows come in blocks unless a column is unbounded, as few drivers can give a value of a block again.
 OdbcCursor::OdbcCursor(OdbcConnection& connection, const std::string& sql, const std::vector<Variable>& parameters,
                        std::vector<OdbcField> fields, std::vector<size_t> used)
     : fields_(std::move(fields)), used_(std::move(used)), statement_(connection, sql, parameters) {
-  constexpr SQLUINTEGER kRefetches = SQL_GD_BLOCK | SQL_GD_BOUND;
-  const bool refetches = (connection.mask_info(SQL_GETDATA_EXTENSIONS) & kRefetches) == kRefetches;
-  const bool all_bounded = std::ranges::all_of(used_, [&](size_t at) { return fields_[at].longest > 0; });
-  if (refetches || all_bounded) bind_block(refetches);
+  if (std::ranges::all_of(used_, [&](size_t column) { return fields_[column].longest > 0; })) bind_block();
   statement_.check(SQLExecute(statement_.get()));
 }
 
-void OdbcCursor::bind_block(bool refetches) {
-  const size_t usual_length = std::max<size_t>(255, 1024 / fields_.size());
+void OdbcCursor::bind_block() {
   constexpr size_t kBlockBytes = size_t{2} << 20;
   bindings_.resize(fields_.size());
   size_t row_bytes = 1;
   for (const size_t column : used_) {
     const OdbcField& field = fields_[column];
-    const size_t length =
-        field.longest == 0 || (refetches && field.longest > usual_length) ? usual_length : field.longest;
     // A character may take two units, and a terminator follows.
-    bindings_[column].stride = (2 * length + 1) * odbc_unit(field);
+    bindings_[column].stride = (2 * field.longest + 1) * odbc_unit(field);
     row_bytes += bindings_[column].stride;
   }
   statuses_.resize(std::clamp<size_t>(kBlockBytes / row_bytes, 1, kOdbcBlockRows));

@@ -14,7 +14,7 @@ struct OdbcField {
   // The database's own, in lower case.
   std::string type_name;
   SQLSMALLINT c_type = SQL_C_WCHAR;
-  // In characters, or 0 when it is unknown or unbounded.
+  // The characters to keep room for, or 0 when there is no bound. Only some drivers can give a longer value.
   size_t longest = 0;
 };
 
@@ -45,7 +45,7 @@ class OdbcCursor final : public RowCursor {
     std::vector<SQLLEN> sizes;
   };
 
-  void bind_block(bool refetches);
+  void bind_block();
   bool fetch_block();
   void add_whole(size_t column, FetchedChunk& chunk);
   void add_value(std::string_view bytes, size_t column, FetchedChunk& chunk) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/text.h"
@@ -29,12 +30,15 @@ std::string printable_postgres_value(size_t index, Type type) {
   return fmt::format("c{}{}", index, type == Type::boolean ? "::int" : type == Type::decimal ? "::numeric" : "");
 }
 
+// psqlODBC is one of the drivers that can give a longer value again.
+OdbcField postgres_text_field() { return {.longest = 1024}; }
+
 // Rows that the server prints as records: (1,,"say ""hi""").
 class RecordCursor final : public RowCursor {
  public:
   RecordCursor(OdbcConnection& connection, const std::string& sql, const std::vector<Variable>& parameters,
                std::vector<Type> types)
-      : records_(connection, sql, parameters, {OdbcField()}, {0}), types_(std::move(types)) {}
+      : records_(connection, sql, parameters, {postgres_text_field()}, {0}), types_(std::move(types)) {}
 
   bool fetch_row(FetchedChunk& chunk) override {
     record_.bytes.clear();
@@ -126,10 +130,11 @@ class OdbcPostgresSource final : public FetchedSource {
 
 }  // namespace
 
-// Under Protocol=7.4-2 a failed statement does not end the transaction, and with UnknownSizes=1 no width is made up.
+// Under Protocol=7.4-2 a failed statement does not end the transaction, and an unknown type is given no made-up width.
 OdbcPostgres::OdbcPostgres(OdbcLogin login) : login_(std::move(login)) {
   login_.settings += fmt::format(
-      "{}UseDeclareFetch=1;Fetch={};Protocol=7.4-2;UnknownSizes=1;LFConversion=0;KeepaliveTime={};KeepaliveInterval={}",
+      "{}UseDeclareFetch=1;Fetch={};Protocol=7.4-2;UnknownsAsLongVarchar=1;LFConversion=0;KeepaliveTime={};"
+      "KeepaliveInterval={}",
       login_.settings.ends_with(';') ? "" : ";", kOdbcBlockRows, kKeepAliveIdleSeconds, kKeepAliveIntervalSeconds);
   leader_ = std::make_shared<OdbcConnection>(login_);
   // The driver puts all but a transaction's first call in a savepoint, where no snapshot can be exported.
@@ -145,7 +150,26 @@ std::unique_ptr<Source> OdbcPostgres::open(const Query& query, const std::vector
                                            const ReadContext& context) {
   std::vector<Column> columns(fields.size());
   std::ranges::transform(fields, columns.begin(), true_postgres_column);
+  mark_json_columns(query, columns);
   return std::make_unique<OdbcPostgresSource>(*this, query, std::move(columns), context);
+}
+
+// The driver does not know JSON from other long text, so the server is asked about a row of NULLs.
+void OdbcPostgres::mark_json_columns(const Query& query, std::vector<Column>& columns) const {
+  if (std::ranges::none_of(columns, [](const Column& column) { return column.type == Type::text && !column.width; }))
+    return;
+  std::vector<std::string> marks(columns.size());
+  for (size_t index = 0; index < marks.size(); ++index) {
+    marks[index] = fmt::format("(pg_typeof(c{})::text IN ('json', 'jsonb'))::int", index);
+  }
+  const std::string nulls =
+      fmt::format("SELECT q.* FROM (SELECT) one LEFT JOIN (SELECT * FROM ({}) q LIMIT 0) q ON true", query.text());
+  OdbcCursor cursor(
+      *leader_, projected(nulls, columns.size(), {fmt::format("array_to_string(ARRAY[{}], '')", joined(marks, ", "))}),
+      query.parameters(), {postgres_text_field()}, {0});
+  FetchedChunk answer;
+  cursor.fetch_row(answer);
+  for (size_t index = 0; index < columns.size(); ++index) columns[index].is_json = answer.bytes.view().at(index) == '1';
 }
 
 std::vector<std::shared_ptr<OdbcConnection>> OdbcPostgres::followers(size_t count,

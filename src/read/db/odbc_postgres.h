@@ -22,6 +22,8 @@ class OdbcPostgres {
   std::vector<std::shared_ptr<OdbcConnection>> followers(size_t count, const std::string& preparation) const;
 
  private:
+  void mark_json_columns(const Query& query, std::vector<Column>& columns) const;
+
   OdbcLogin login_;
   std::shared_ptr<OdbcConnection> leader_;
   // Empty when the server does not export it.

@@ -114,8 +114,7 @@ class QueryBuilder {
   Variable value_of(const std::string& name, const Origin& origin) const {
     std::optional<Variable> value = variables_.find(name);
     if (!value) {
-      throw Error::bad_job(origin, fmt::format("the variable :{} is not set", name),
-                           suggestion(name, variables_.names()));
+      throw Error::bad_job(origin, fmt::format("the variable :{} is not set", name), variables_.advice_for(name));
     }
     if (value->text.find('\0') != std::string::npos) {
       throw Error::bad_job(origin, fmt::format("the variable :{} holds a NUL character", name));

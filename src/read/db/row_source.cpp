@@ -65,7 +65,8 @@ bool RowSource::cut(Chunk& chunk) {
   if (ended_ || rows_left == 0) return false;
   // Rows of NULLs take no bytes here, but their cells do.
   const size_t cell_bytes = context_.sampling ? context_.chunk_bytes / 4 : context_.chunk_bytes * 2;
-  most_rows_ = std::min<uint64_t>(rows_left, cell_bytes / (schema_.size() * sizeof(Cell)) + 1);
+  // Asking for one row past the limit lets most results end by themselves, with no need to cancel them.
+  most_rows_ = std::min<uint64_t>(rows_left, cell_bytes / (schema_.size() * sizeof(Cell))) + 1;
 
   auto& rows = static_cast<RowChunk&>(chunk);
   rows.bytes.clear();
@@ -74,10 +75,12 @@ bool RowSource::cut(Chunk& chunk) {
     if (!std::exchange(started_, true)) start();
     ended_ = !fetch(rows);
   });
+  rows.rows = std::min<uint64_t>(rows.rows, rows_left);
   chunk.batch.source = query_.name();
   chunk.batch.unit = "row";
   chunk.batch.first_line = rows_cut_ + 1;
   rows_cut_ += rows.rows;
+  if (ended_ || rows.rows == rows_left) stop();
   return rows.rows > 0;
 }
 

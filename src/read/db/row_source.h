@@ -41,6 +41,8 @@ class RowSource : public Source {
   // Adds rows to the empty chunk, calling end_row() after each until it returns false. Returns false once the server
   // has said that the result is complete.
   virtual bool fetch(RowChunk& chunk) = 0;
+  // No more rows are wanted, and another source may now use the connection.
+  virtual void stop() {}
 
   // Counts a row of `size` bytes, and says whether the chunk has room for more.
   bool end_row(RowChunk& chunk, size_t size) {
