@@ -39,7 +39,9 @@ class PostgresSource final : public RowSource {
     if (wants_ranges()) {
       ranges_ = plan_page_ranges(query(), context().chunk_bytes,
                                  [&](const std::string& sql) { return leader.run(sql).first_column(); });
-      connections = session_.readers(connections_for(ranges_.count), settings + ";" + postgres_lock_attempt(query()));
+      // One more keeps the cores busy while another waits to be given its next range.
+      const size_t count = std::min(connections_for(ranges_.count) + 1, ranges_.count);
+      connections = session_.readers(count, settings + ";" + postgres_lock_attempt(query()));
       if (connections.size() == 1) ranges_ = {};
     }
     trace_connections(connections.size());
