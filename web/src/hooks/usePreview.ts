@@ -7,7 +7,7 @@ const TYPING_PAUSE = 50;
 const ROWS = 50;
 
 export function usePreview(draft: Draft, source: string) {
-  const job = JSON.stringify(draft.tree);
+  const job = JSON.stringify(draft);
   // A click lets the script run for the job as it then stood, and any edit withdraws that.
   const [allowed, setAllowed] = useState<string | null>(null);
   if (allowed !== null && allowed !== job) setAllowed(null);

@@ -15,7 +15,7 @@ export function isChosen(tree: Table, name: string) {
 export function useSample(name: string) {
   const draft = useContext(DraftContext);
   const { source, vars, include, timezone } = draft.tree;
-  const question = JSON.stringify([name, childOf(source, name), vars, include, timezone]);
+  const question = JSON.stringify([draft.version, name, childOf(source, name), vars, include, timezone]);
   const ask = (signal: AbortSignal) => sampleSource(draft, name, signal);
   return useAnswer(isChosen(draft.tree, name) ? question : null, ask, TYPING_PAUSE);
 }

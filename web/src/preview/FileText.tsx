@@ -18,9 +18,9 @@ export function FileText({ file }: { file: PreviewFile }) {
   );
 }
 
-/** Counts from 1, as partners' layouts do. */
+/** Counts from 0, as `start` does. */
 function Ruler({ fields, length }: { fields: FieldPosition[]; length: number }) {
-  const tens = Array.from({ length: Math.ceil(length / 10) }, (_, index) => String(index * 10 + 10));
+  const tens = Array.from({ length: Math.ceil(length / 10) }, (_, index) => String(index * 10));
   return (
     <div className="ruler" role="img" aria-label="Ruler">
       <div className="bands">
@@ -29,7 +29,7 @@ function Ruler({ fields, length }: { fields: FieldPosition[]; length: number }) 
           return (
             <span
               key={index}
-              title={`${name}: ${start + 1} to ${start + size}`}
+              title={`${name}: start ${start}, width ${size}`}
               style={{ left: `${start}ch`, width: `${size}ch` }}
             >
               {name}
@@ -37,7 +37,7 @@ function Ruler({ fields, length }: { fields: FieldPosition[]; length: number }) 
           );
         })}
       </div>
-      <div>{tens.map((mark) => "····+·····".slice(0, -mark.length) + mark).join("")}</div>
+      <div>{tens.map((mark) => mark + "·····+····".slice(mark.length)).join("")}</div>
     </div>
   );
 }
