@@ -1,6 +1,7 @@
 """The jobs and their goals. To add one, write a function that returns its Race and put it in CASES."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -13,7 +14,8 @@ from bench import outputs, peers
 from bench.data import Data, Input
 from bench.outputs import CSV, Agreement, Reader, Row
 from bench.peers import Command, Contender, clickhouse, duckdb, miller, polars, qsv
-from bench.race import Race
+from bench.race import Race, finished
+from tests.servers.process import run
 
 PIPES = outputs.delimited("|")
 
@@ -40,7 +42,10 @@ class Bench:
         source = source or self.csv
         path = self.scratch / f"{source.path.stem}.toml"
         path.write_text(f'[vars]\nout = ""\n[source.s]\npath = "{source.path}"\n[[export]]\n{export}')
-        ours = self.outfeed("run", path, reader=reader)
+        return self.run(path, reader=reader)
+
+    def run(self, job: Path, *flags: str | Path, reader: Reader = CSV) -> Contender:
+        ours = self.outfeed("run", job, *flags, reader=reader)
         return replace(
             ours,
             command=["sh", "-c", 'exec "$@" --var "out=$PWD"', "sh", *ours.command],
@@ -305,6 +310,36 @@ def groovy(bench: Bench) -> Race:
     )
 
 
+def incremental(mode: str, changes: bool, bench: Bench) -> Race:
+    """A first run, or a later one that finds 1,000 changed rows. Its state is on disk."""
+    database = bench.data.stamped
+    rows = int(run(["sqlite3", database], "select max(id) from t"))
+    job = bench.scratch / "incremental.toml"
+    job.write_text(
+        f'vars.out = ""\nsource.s = {{ url = "sqlite:{database}", table = "t" }}\n[[export]]\npath = "{{out}}/out.csv"\n'
+        f'incremental = {{ column = "at", key = ["id"], mode = "{mode}" }}'
+    )
+    plain = replace(bench.outfeed("export", f"sqlite:{database}", "out.csv", "--table", "t"), name="plain export")
+    if not changes:
+        return Race(bench.run(job, "--state-dir", "../state"), [plain], on_disk=True)
+
+    state = bench.data.folder / "state"
+    shutil.rmtree(state, ignore_errors=True)
+    ours = bench.run(job, "--state-dir", state)
+    with finished(ours.command, False, bench.data.folder):
+        step = max(rows // 1000, 1)
+    change = f"""update t set amount = amount + 1, at = (select datetime(max(at), '+1 second') from t)
+        where id in (select value from generate_series({step}, {rows}, {step}))"""
+    changing: Command = ["sh", "-c", 'sqlite3 "$0" "$1" && shift && exec "$@"', database, change]
+    return Race(
+        replace(ours, command=[*changing, *ours.command], startup=[*changing, *ours.startup]),
+        agreement=Agreement(order=None, tidy=lambda row: [row[mode == "resync"]]),
+        expected=lambda: ([str(key)] * 2 for key in range(step, rows + 1, step)),
+        baseline=plain,
+        on_disk=True,
+    )
+
+
 @dataclass(frozen=True)
 class Case:
     title: str
@@ -338,4 +373,7 @@ CASES = {
     "groups": Case("50 groups with totals", partial(totals, True), 0.5, 600),
     "rules": Case("Split by five rules", rules, 0.8, 200),
     "groovy": Case("Split by a Groovy chooser", groovy, 1, None),
+    "first": Case("The first incremental run, 10 million rows", partial(incremental, "default", False), 0.5),
+    "changes": Case("A later run, with 1,000 changes", partial(incremental, "default", True), 20),
+    "resync": Case("The same with resync, within --memory", partial(incremental, "resync", True), 0.2, 537),
 }

@@ -66,6 +66,23 @@ class Data:
         return path
 
     @cached_property
+    def stamped(self) -> Path:
+        """A SQLite table `t` of five columns, 10 rows for each 3 payments, stamped a second apart and indexed."""
+        rows = self.payments * 10 // 3
+        path = self.folder / f"stamped-{rows}.db"
+        if not path.exists():
+            partial = path.with_suffix(".partial")
+            partial.unlink(missing_ok=True)
+            load = f"""
+                create table t(id integer primary key, account text, amount decimal(12,2), status text, at timestamp);
+                insert into t select value, printf('GB%014d', value * 7919 % 1000003), value * 31 % 1000000 / 100.0,
+                    'paid', datetime(1700000000 + value, 'unixepoch') from generate_series(1, {rows});
+                create index by_stamp on t(at);"""
+            run(["sqlite3", "-bail", partial], load)
+            partial.rename(path)
+        return path
+
+    @cached_property
     def postgres(self) -> Postgres:
         server = self.servers.enter_context(running_postgres())
         server.sql(
