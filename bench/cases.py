@@ -316,8 +316,8 @@ def incremental(mode: str, changes: bool, bench: Bench) -> Race:
     rows = int(run(["sqlite3", database], "select max(id) from t"))
     job = bench.scratch / "incremental.toml"
     job.write_text(
-        f'vars.out = ""\nsource.s = {{ url = "sqlite:{database}", table = "t" }}\n[[export]]\npath = "{{out}}/out.csv"\n'
-        f'incremental = {{ column = "at", key = ["id"], mode = "{mode}" }}'
+        f'vars.out = ""\nsource.s = {{ url = "sqlite:{database}", table = "t" }}\n[[export]]\n'
+        f'path = "{{out}}/out.csv"\nincremental = {{ column = "at", key = ["id"], mode = "{mode}" }}'
     )
     plain = replace(bench.outfeed("export", f"sqlite:{database}", "out.csv", "--table", "t"), name="plain export")
     if not changes:

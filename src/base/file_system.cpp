@@ -136,7 +136,9 @@ void make_folders(const std::string& path, std::vector<std::string>& made) {
   if (!status || !S_ISDIR(status->st_mode)) throw Error::system("cannot make the folder " + path, EEXIST);
 }
 
-void remove_folder_if_empty(const std::string& path) { rmdir(path.c_str()); }
+void remove_folder_if_empty(const std::string& path) {
+  checked("remove", path, [&] { return rmdir(path.c_str()); }, {ENOTEMPTY, EEXIST, ENOENT, EBUSY});
+}
 
 std::vector<std::string> list_folder(const std::string& path) {
   std::unique_ptr<DIR, int (*)(DIR*)> folder(nullptr, closedir);

@@ -47,7 +47,7 @@ void remove_file(const std::string& path);
 bool make_folder(const std::string& path, mode_t mode);
 // Makes it and those above it, adding each that it made to `made`, outermost first.
 void make_folders(const std::string& path, std::vector<std::string>& made);
-// Does nothing unless it can.
+// A missing folder is no error.
 void remove_folder_if_empty(const std::string& path);
 // In no order. Empty when the folder is missing.
 std::vector<std::string> list_folder(const std::string& path);

@@ -203,14 +203,14 @@ void Incremental::record_sent(const std::string& source, uint64_t first_line, st
     const auto row = take<OfferedRow>(at);
     const std::string_view packed = take_text(at);
     const char* from = packed.data();
-    const int64_t stamp = packed.empty() ? kNoStamp : LedgerEntry::unpack(from).stamp;
+    const LedgerEntry entry = packed.empty() ? LedgerEntry() : LedgerEntry::unpack(from);
     place.second = first_line + row.line;
     const auto there = rejected_.find(place);
     if (there != rejected_.end() && (row.record_hash == 0 || there->second.contains(row.record_hash))) {
       if (ledger_) ledger_->hold(row.match);
-      next_.hold = std::min(next_.hold, stamp);
+      next_.hold = std::min(next_.hold, entry.stamp);
     } else if (!packed.empty()) {
-      log_->add_packed(packed, stamp);
+      log_->add(entry);
     }
   }
 }

@@ -87,8 +87,9 @@ std::unique_ptr<JobState> JobState::open(const std::string& path, Reporter& repo
   if (!try_claim(state->lock_)) throw Error::already_running("the job is already running: " + path + " is locked");
   state->database_ = std::make_unique<StateDatabase>(path, true);
   StateDatabase& database = *state->database_;
-  // Only a run's commit has to reach the disk at once; begin_run() asks for that.
-  database.script("PRAGMA synchronous = NORMAL");
+  // Only a run's commit has to reach the disk at once; begin_run() asks for that. The log is folded into the file at
+  // the close, so that a large one does not come between the commit and the publishing.
+  database.script("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0");
   if (!has_state_schema(database, path)) {
     // With a write-ahead log, the history can be read during a run.
     database.script("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL");

@@ -15,6 +15,12 @@ constexpr size_t kSlotsInWrite = 8192;
 
 std::string_view bytes_of(const auto& value) { return {reinterpret_cast<const char*>(&value), sizeof value}; }
 
+std::string_view packed_into(Buffer& scratch, const LedgerEntry& entry) {
+  scratch.clear();
+  entry.pack(scratch);
+  return scratch.view();
+}
+
 LedgerEntry entry_in(std::string_view packed) {
   const char* from = packed.data();
   return LedgerEntry::unpack(from);
@@ -25,23 +31,23 @@ LedgerEntry entry_in(std::string_view packed) {
 StandingEntries::StandingEntries(const LedgerLog& log, const LedgerScope& scope)
     : sorter_(scope.memory / 2, scope.threads), skips_deleted_(scope.whole_source) {
   if (scope.superseded_before == kEarliestStamp) {
-    log.read(scope.from, [this](const LedgerEntry& entry, std::string_view packed) { add(entry, packed); });
+    log.read(scope.from, [this](const LedgerEntry& entry) { add(entry); });
   } else {
     add_unless_superseded(log, scope);
   }
   rewind();
 }
 
-void StandingEntries::add(const LedgerEntry& entry, std::string_view packed) {
+void StandingEntries::add(const LedgerEntry& entry) {
   constexpr uint64_t kSign = uint64_t{1} << 63;
   const std::array<uint64_t, 3> key = {htobe64(entry.key_hash()), htobe64(entry.stamp ^ kSign), htobe64(entry.version)};
-  sorter_.add(bytes_of(key), packed);
+  sorter_.add(bytes_of(key), packed_into(current_, entry));
 }
 
 void StandingEntries::add_unless_superseded(const LedgerLog& log, const LedgerScope& scope) {
   Sorter by_key(scope.memory / 2, scope.threads);
   log.read(scope.from,
-           [&](const LedgerEntry& entry, std::string_view packed) { by_key.add(bytes_of(entry.key_hash()), packed); });
+           [&](const LedgerEntry& entry) { by_key.add(bytes_of(entry.key_hash()), packed_into(current_, entry)); });
   Buffer held;
   for (SortedItems items = by_key.sorted(); !items.done();) {
     check_interrupt();
@@ -53,7 +59,7 @@ void StandingEntries::add_unless_superseded(const LedgerLog& log, const LedgerSc
     const bool sent_again = !items.done() && items.item().key == item.key &&
                             entry_in(items.item().value).kind != LedgerEntry::Kind::forgotten;
     const bool is_old = entry.stamp < scope.superseded_before || scope.superseded_before == kNoStamp;
-    if (!sent_again || !is_old || entry.kind == LedgerEntry::Kind::forgotten) add(entry, item.value);
+    if (!sent_again || !is_old || entry.kind == LedgerEntry::Kind::forgotten) add(entry);
   }
 }
 

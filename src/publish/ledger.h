@@ -32,7 +32,7 @@ class StandingEntries {
   std::optional<LedgerEntry> next();
 
  private:
-  void add(const LedgerEntry& entry, std::string_view packed);
+  void add(const LedgerEntry& entry);
   void add_unless_superseded(const LedgerLog& log, const LedgerScope& scope);
 
   Sorter sorter_;

@@ -35,6 +35,7 @@ struct LedgerEntry {
   std::string_view key;
 
   uint64_t key_hash() const;
+  // For use within this process.
   void pack(Buffer& to) const;
   static LedgerEntry unpack(const char*& from);
 };
@@ -63,22 +64,24 @@ class LedgerLog {
   // Keeps the entries that the next run is likely to read, those from `floor` to `clock`, on pages of their own, apart
   // from the older ones and from those that stay ahead of the clock.
   void expect_window(int64_t floor, int64_t clock) { floor_ = floor, clock_ = clock; }
-  // `packed` is one entry.
-  void add_packed(std::string_view packed, int64_t stamp);
+
   void add(const LedgerEntry& entry);
   // Entries added between two calls may be read back in another order.
   void flush();
   void clear();
 
-  // The entries stamped `from` or later, each with its packed bytes.
-  void read(int64_t from, const std::function<void(const LedgerEntry& entry, std::string_view packed)>& visit) const;
+  // The entries stamped `from` or later.
+  void read(int64_t from, const std::function<void(const LedgerEntry& entry)>& visit) const;
   uint64_t count() const;
 
  private:
+  // An entry is stored as its version and how its stamp and key differ from those before it, which halves its size.
   struct Page {
     Buffer entries;
     uint64_t count = 0;
     int64_t latest = kEarliestStamp;
+    int64_t last_stamp = 0;
+    Buffer last_key;
   };
   void write_page(Page& page);
 
@@ -87,7 +90,6 @@ class LedgerLog {
   int64_t floor_ = kEarliestStamp;
   int64_t clock_ = kNoStamp;
   std::array<Page, 3> pages_;
-  Buffer one_entry_;
 };
 
 }  // namespace outfeed

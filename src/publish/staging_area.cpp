@@ -73,14 +73,15 @@ StagingArea::StagingArea(JobState* state, bool tidies, Reporter& reporter)
     : state_(state), tidies_(tidies), reporter_(reporter) {}
 
 StagingArea::~StagingArea() {
-  for (const auto& [anchor, prefix] : prefixes_) {
+  const auto attempt = [this](void (*remove)(const std::string&), const std::string& path) {
     try {
-      clear_staged(prefix);
+      remove(path);
     } catch (const Error& error) {
       reporter_.warn(error.what());
     }
-  }
-  for (auto folder = made_.rbegin(); folder != made_.rend(); ++folder) remove_folder_if_empty(*folder);
+  };
+  for (const auto& [anchor, prefix] : prefixes_) attempt(clear_staged, prefix);
+  for (auto folder = made_.rbegin(); folder != made_.rend(); ++folder) attempt(remove_folder_if_empty, *folder);
 }
 
 StagingArea::Place StagingArea::locate(const std::string& path) {
