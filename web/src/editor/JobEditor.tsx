@@ -40,7 +40,7 @@ function Workspace({ editor }: { editor: Editor }) {
   const exports = root.at("export");
   const index = Math.max(0, Math.min(picked, exports.items.length - 1));
   const output = exports.at(index).inheriting(root.at("defaults"));
-  const source = output.at("source").text || (root.at("source").names[0] ?? "");
+  const source = output.at("source").text || (root.at("source").names[0] ?? (draft.tree.include ? "" : "input"));
 
   const preview = usePreview(draft, source);
   const sample = useSample(source).reply ?? NO_SAMPLE;

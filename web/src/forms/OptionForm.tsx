@@ -9,6 +9,7 @@ import { Control } from "./Control";
 
 /** The keys that most users need, where a form does not say otherwise. A section that is not here shows all. */
 const COMMON: Partial<Record<Section, string[]>> = {
+  export: [],
   rule: ["when", "path"],
   record: ["fields"],
   group: ["by", "header", "trailer"],
@@ -95,7 +96,11 @@ function Setting({ place, option, quiet }: { place: Place; option: Option; quiet
       </div>
     );
   }
-  const long = LONG.includes(option.key) || option.kind === "expression" || option.shape.startsWith("map");
+  const long =
+    LONG.includes(option.key) ||
+    option.kind === "path" ||
+    option.kind === "expression" ||
+    option.shape.startsWith("map");
   return (
     <div className={option.key === "script" ? "setting whole" : long ? "setting long" : "setting"}>
       <label htmlFor={place.id} title={option.key}>

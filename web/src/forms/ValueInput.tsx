@@ -51,7 +51,9 @@ export function ValueInput({ place, option, label, list, invalid, keepsBlank }: 
     const title = (choice: string) => (kind === "boolean" && { true: "yes", false: "no" }[choice]) || choice;
     return (
       <select {...shared} className={text ? undefined : "unset"} onChange={(event) => store(event.target.value)}>
-        <option value="">{fallback ? `${title(fallback)} (default)` : "auto"}</option>
+        <option value="">
+          {fallback === "default" ? fallback : fallback ? `${title(fallback)} (default)` : "auto"}
+        </option>
         {[...new Set([...choices, text])].filter(Boolean).map((choice) => (
           <option key={choice} value={choice}>
             {title(choice)}

@@ -1,10 +1,21 @@
 import { useState } from "react";
-import { previewJob, type Draft, type Preview } from "../api";
+import { ApiError, previewJob, type Draft, type Preview } from "../api";
 import { isChosen } from "./useSample";
 import { useAnswer } from "./useAnswer";
 
 const TYPING_PAUSE = 50;
 const ROWS = 50;
+const SUPERSEDED = 429;
+
+/** The server drops a preview that a later one overtakes, and that one may be of another tab. */
+async function askFor(draft: Draft, scripts: boolean, signal: AbortSignal): Promise<Preview> {
+  try {
+    return await previewJob(draft, { rows: ROWS, scripts }, signal);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === SUPERSEDED) return askFor(draft, scripts, signal);
+    throw error;
+  }
+}
 
 export function usePreview(draft: Draft, source: string) {
   const job = JSON.stringify(draft);
@@ -14,7 +25,7 @@ export function usePreview(draft: Draft, source: string) {
   const scripts = allowed === job;
 
   const waiting = !isChosen(draft.tree, source);
-  const ask = (signal: AbortSignal) => previewJob(draft, { rows: ROWS, scripts }, signal);
+  const ask = (signal: AbortSignal) => askFor(draft, scripts, signal);
   const answer = useAnswer(waiting ? null : `${String(scripts)} ${job}`, ask, TYPING_PAUSE);
 
   // It stays in view while an edit is half typed.

@@ -19,6 +19,7 @@ const COUNTERS = ["count(*)", "record_count()", "row_number()", "group_number()"
 export function FieldGrid({ place, ofRows }: { place: Place; ofRows: boolean }) {
   const sample = useContext(SampleContext);
   const fixed = useContext(FixedContext);
+  const headed = ofRows && !fixed;
   const { items } = place;
   const fields = items.map((item) => asTable(expanded(item, sample).value));
   const names = sample.columns.map((column) => column.name);
@@ -56,7 +57,7 @@ export function FieldGrid({ place, ofRows }: { place: Place; ofRows: boolean }) 
                 <th className="number" aria-label="Position" />
                 <th className="kind">From</th>
                 <th>Content</th>
-                {ofRows && <th className="heading">Heading</th>}
+                {headed && <th className="heading">Heading</th>}
                 {cellKeys(fixed).map((key) => (
                   <th key={key} className={key}>
                     {labelOf(key)}
@@ -66,7 +67,7 @@ export function FieldGrid({ place, ofRows }: { place: Place; ofRows: boolean }) 
               </tr>
             </thead>
             {items.map((_, index) => (
-              <FieldRow key={index} list={place} index={index} count={items.length} headed={ofRows} onDrop={onDrop} />
+              <FieldRow key={index} list={place} index={index} count={items.length} headed={headed} onDrop={onDrop} />
             ))}
           </table>
         )}
@@ -103,8 +104,12 @@ export function FieldGrid({ place, ofRows }: { place: Place; ofRows: boolean }) 
 }
 
 function Unmapped({ place }: { place: Place }) {
+  const fixed = useContext(FixedContext);
   if (place.inherited === undefined) {
-    return <p className="empty">Every column is written as it is. To choose and format them, drag columns here.</p>;
+    const lead = fixed
+      ? "Each field needs a width. To lay them out"
+      : "Every column is written as it is. To choose them";
+    return <p className="empty">{lead}, drag columns here or map them automatically.</p>;
   }
   return (
     <p className="empty">

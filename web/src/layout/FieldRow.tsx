@@ -36,7 +36,8 @@ function Row({ list, index, count, headed, onDrop }: Props) {
   const name = `field ${index + 1}`;
   const table = asTable(field.value);
   const content = contentOf(table);
-  const rest = options.map(({ key }) => key).filter((key) => !(key in CONTENTS) && !cells.includes(key));
+  const inRow = ["value", "text", ...cells, ...(headed || content === "name" ? ["name"] : [])];
+  const rest = options.map(({ key }) => key).filter((key) => !inRow.includes(key));
 
   function cell(key: string, label: string, suggestions?: string) {
     const option = options.find((candidate) => candidate.key === key);
@@ -116,6 +117,7 @@ export const FieldRow = memo(
   Row,
   (old, next) =>
     old.list.id === next.list.id &&
+    old.headed === next.headed &&
     old.count === next.count &&
     childOf(old.list.value, old.index) === childOf(next.list.value, next.index),
 );

@@ -13,9 +13,14 @@ export function contentOf(field: Table): Content {
   return field.value === undefined ? "name" : "value";
 }
 
+const folded = (name: string) => name.trim().toLowerCase();
+const indexes = new WeakMap<Sample, Map<string, number>>();
+
+/** Minus one if there is none. Each field of a layout asks on every keystroke, hence the index. */
 export function columnIndex(sample: Sample, name: string) {
-  const wanted = name.trim().toLowerCase();
-  return sample.columns.findIndex((column) => column.name.trim().toLowerCase() === wanted);
+  const byName = indexes.get(sample) ?? new Map(sample.columns.map((column, index) => [folded(column.name), index]));
+  indexes.set(sample, byName);
+  return byName.get(folded(name)) ?? -1;
 }
 
 /** A field as a table. In a job it may also be just a column's name or an expression. */

@@ -19,7 +19,8 @@ const LABELS = new Map([
   ["when", "Condition"],
 ]);
 
-export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Unless it starts with a name, such as a file's. */
+export const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase());
 
 export function labelOf(key: string) {
   const words = key.replaceAll("_", " ").replace(/\b(url|xml|xsd|xslt|rdw)\b/, (word) => word.toUpperCase());

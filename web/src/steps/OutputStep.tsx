@@ -39,6 +39,7 @@ export function OutputStep({ output }: { output: Place }) {
         chosen={format}
         onChoose={choose}
       />
+      {format === "fixed" && <p className="muted">Give each field its width under Fields.</p>}
       <OptionForm
         place={output}
         section="export"

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { OptionForm, Settings } from "../forms/OptionForm";
 import { useSample } from "../hooks/useSample";
-import { NO_SAMPLE, SampleContext, useOptionGroups } from "../model/context";
+import { NO_SAMPLE, SampleContext, useOptionGroups, useProblems } from "../model/context";
 import type { Place } from "../model/place";
 import { asTable } from "../model/tree";
 import { Button } from "../widgets/Button";
@@ -19,7 +19,8 @@ const FILE_KEYS = new Map([
 ]);
 
 /** `read` names the source that `output` reads. */
-export function SourceStep({ sources, output, read }: { sources: Place; output: Place; read: string }) {
+export function SourceStep({ root, output, read }: { root: Place; output: Place; read: string }) {
+  const sources = root.at("source");
   const [picked, setPicked] = useState(read);
   const [adding, setAdding] = useState(false);
   const names = [...new Set([...sources.names, read])];
@@ -31,24 +32,25 @@ export function SourceStep({ sources, output, read }: { sources: Place; output: 
     setPicked(added);
     setAdding(false);
   }
-  const actions = (
-    <>
-      {name !== read && <Button onClick={() => sources.at(name).set(undefined)}>Remove this source</Button>}
-      <Button icon="add" onClick={() => setAdding(true)}>
-        Another source
-      </Button>
-    </>
-  );
+  const included = root.names.includes("include") && !sources.names.includes(read);
   return (
     <>
+      {(names.length > 1 || included) && <Settings place={output} section="export" keys={["source"]} />}
       {names.length > 1 && (
-        <>
-          <Settings place={output} section="export" keys={["source"]} />
-          <Choices label="Sources" choices={names.map((each) => [each, each])} chosen={name} onChoose={setPicked} />
-        </>
+        <Choices label="Sources" choices={names.map((each) => [each, each])} chosen={name} onChoose={setPicked} />
       )}
-      <SourceForm key={name} source={sources.at(name)} name={name} />
-      <div className="row">{actions}</div>
+      {included && name === read && (
+        <p className="muted">
+          This source is in an included file. {read ? "What you set here overrides it." : "Name it to see its columns."}
+        </p>
+      )}
+      {name && <SourceForm key={name} source={sources.at(name)} name={name} />}
+      <div className="row">
+        {name !== read && <Button onClick={() => sources.at(name).set(undefined)}>Remove this source</Button>}
+        <Button icon="add" disabled={!read} onClick={() => setAdding(true)}>
+          Another source
+        </Button>
+      </div>
       {adding && (
         <Dialog title="Another source" onClose={() => setAdding(false)}>
           <NameForm label="Its name" taken={names} onAdd={add} />
@@ -59,9 +61,10 @@ export function SourceStep({ sources, output, read }: { sources: Place; output: 
 }
 
 function SourceForm({ source, name }: { source: Place; name: string }) {
-  const [wanted, setWanted] = useState<"file" | "database">("file");
+  const [wanted, setWanted] = useState<"file" | "database">(source.names.includes("url") ? "database" : "file");
   const groups = useOptionGroups("source");
   const { reply, error } = useSample(name);
+  const problems = useProblems(source.path).filter(({ path }) => path.length > source.path.length);
   const keys = asTable(source.value);
   const kind = keys.url !== undefined ? "database" : keys.path !== undefined ? "file" : wanted;
   // The option table keeps each kind's keys in one group.
@@ -95,7 +98,7 @@ function SourceForm({ source, name }: { source: Place; name: string }) {
         common={kind === "file" ? ["path", "format", ...(FILE_KEYS.get(source.at("format").text) ?? [])] : []}
         has={(key, group) => group !== otherGroup?.title && !connectionKeys.includes(key)}
       />
-      <Fault text={error} />
+      {problems.length === 0 && <Fault text={error} />}
       {reply && <SampleRows sample={reply} types={kind === "file" ? source.at("types").optional() : undefined} />}
     </SampleContext>
   );

@@ -18,7 +18,7 @@ export function StepForm({ step, root, output, source }: Props) {
   const { exportKeys = [], jobKeys = [] } = STEPS[step];
   switch (step) {
     case "source":
-      return <SourceStep sources={root.at("source")} output={output} read={source} />;
+      return <SourceStep root={root} output={output} read={source} />;
     case "output":
       return <OutputStep output={output} />;
     case "fields":
