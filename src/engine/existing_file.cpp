@@ -47,13 +47,20 @@ void reopen_root(StagedFile& file, const FileLayout& layout) {
       if (const std::string bytes = encoding.encoded(space); rest.ends_with(bytes)) rest.remove_suffix(bytes.size());
     }
   }
-  if (rest.ends_with(tags)) return file.drop_existing_tail(end.size() - rest.size() + tags.size());
-
-  // </root> as an empty element is <root/>.
   const size_t unit = encoding.encoded_size(">");
-  const std::string empty_root =
-      encoding.encoded("<").append(tags.substr(2 * unit, tags.size() - 3 * unit)) + encoding.encoded("/>");
-  if (!rest.ends_with(empty_root)) {
+  if (rest.ends_with(tags)) {
+    rest.remove_suffix(tags.size());
+    file.drop_existing_tail(end.size() - rest.size());
+    if (rest.ends_with(encoding.encoded(">"))) file.append(layout.format.line_end());
+    return;
+  }
+
+  // </root> as an empty element is <root/>, or <root id="1"/>.
+  const std::string start = encoding.encoded("<").append(tags.substr(2 * unit, tags.size() - 3 * unit));
+  const std::string_view last_tag = rest.substr(std::min(rest.rfind(encoding.encoded("<")), rest.size()));
+  const bool is_root =
+      last_tag.starts_with(start + encoding.encoded(" ")) || last_tag.starts_with(start + encoding.encoded("/"));
+  if (!is_root || !last_tag.ends_with(encoding.encoded("/>"))) {
     throw Error::bad_data({file.path()}, "cannot append to a file that does not end in this export's root element",
                           "change `xml_root`, or write another file");
   }

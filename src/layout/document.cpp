@@ -22,9 +22,10 @@ Document::Document(const FileLayout& layout, PartEdges edges, const Forecast* fo
 }
 
 void Document::write(std::string_view bytes) {
-  if (!line_enders_.empty() && !bytes.empty()) [[unlikely]] {
+  if ((line_is_open_ || !line_enders_.empty()) && !bytes.empty()) [[unlikely]] {
     if (line_is_open_) sink_->append(layout_.format.line_end());
-    line_is_open_ = std::ranges::none_of(line_enders_, [&](const std::string& end) { return bytes.ends_with(end); });
+    line_is_open_ = !line_enders_.empty() &&
+                    std::ranges::none_of(line_enders_, [&](const std::string& end) { return bytes.ends_with(end); });
   }
   sink_->append(bytes);
 }
@@ -39,9 +40,12 @@ void Document::begin_part(Sink& sink, const Counters& numbers, const LaidRow* fi
 
   const bool has_root = !continues && (is_first || edges_.root_in_all);
   part_has_header_ = !continues && (is_first || edges_.header_in_all);
-  if (layout_.format.is(OutputFormat::xml) ? has_root : part_has_header_) sink.append(layout_.format.byte_order_mark());
-  if (has_root)
+  const bool is_xml = layout_.format.is(OutputFormat::xml);
+  if (is_xml ? has_root : part_has_header_) sink.append(layout_.format.byte_order_mark());
+  if (has_root) {
     root_ = write_head(Piece::opening, span_of(edges_.root_in_all), waits_for_end(layout_.file.wrapper.uses()));
+    if (is_xml) line_is_open_ = true;
+  }
   if (part_has_header_) {
     header_ = write_head(Piece::header, span_of(edges_.header_in_all), waits_for_end(layout_.file.header.uses()));
   }
@@ -62,7 +66,10 @@ void Document::end_part(bool last) {
     write(render(Piece::trailer, trailer));
     for (int64_t left = filler_records(trailer.extent.records); left > 0; --left) write(layout_.filler);
   }
-  if (last || edges_.root_in_all) write(render(Piece::closing, root));
+  if (layout_.format.is(OutputFormat::xml) && (last || edges_.root_in_all)) {
+    line_is_open_ = false;
+    write(render(Piece::closing, root));
+  }
   if (last || edges_.header_in_all) settle(Piece::header, header, std::exchange(header_, {}));
   if (last || edges_.root_in_all) {
     const int64_t growth = settle(Piece::opening, root, root_);
@@ -82,7 +89,9 @@ std::string Document::omitted_head() {
   std::string head = layout_.format.byte_order_mark();
   // Totals are not known yet, and a wrong one is worse than none.
   if (layout_.patches()) return head + layout_.file.header.names_row().value_or("");
-  return head.append(render(Piece::head, part()));
+  if (layout_.format.is(OutputFormat::xml))
+    head.append(render(Piece::opening, part())).append(layout_.format.line_end());
+  return head.append(render(Piece::header, part()));
 }
 
 size_t Document::first_changed_group(const LaidRow& row) const {

@@ -145,7 +145,8 @@ class Document {
   // What the open spans have written of their frames.
   uint64_t open_head_bytes_ = 0;
   uint64_t last_frames_bytes_ = 0;
-  // Copied records may lack a line end, which is added only if something follows.
+  // Copied records may lack a line end, which is added only if something follows. So does the start tag of an XML
+  // root, which would otherwise hold a line break as its text when it has no rows.
   std::vector<std::string> line_enders_;
   bool line_is_open_ = false;
 };

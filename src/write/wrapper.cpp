@@ -166,7 +166,6 @@ Wrapper Wrapper::around_file(const Format& format, const Scope& scope) {
       fmt::format("<?xml version=\"1.0\" encoding=\"{}\"?>", declared_encoding(format.encoding())));
   wrapper.before_fields.add_line_end();
   outline.pour(open, wrapper.before_fields);
-  wrapper.before_fields.add_line_end();
   outline.pour(close, wrapper.after_nested);
   wrapper.after_nested.add_line_end();
   return wrapper;

@@ -9,7 +9,7 @@ struct Wrapper {
   // From an `xml_record`, or an element named `default_name` (none, if that is empty). Ill-formed XML is a bad job.
   static Wrapper around_record(const Format& format, const std::optional<Code>& xml_record,
                                std::string_view default_name, const Scope& scope, bool nests);
-  // The declaration and `xml_root`.
+  // The declaration and `xml_root`, with no line end after the start tag.
   static Wrapper around_file(const Format& format, const Scope& scope);
 
   Uses uses() const;
