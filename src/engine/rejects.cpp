@@ -51,7 +51,8 @@ void Rejects::add(const RowPlace& place, const BadValue& fault, std::string_view
         fmt::format("that is more than the {} that `max_rejects` allows", counted(spec_.max_rejects, "rejected row"));
     throw Error::bad_data(place, last);
   }
-  if (path_.empty() || run_.purpose == Purpose::preview) return;
+  if (run_.purpose == Purpose::preview) return;
+  if (path_.empty()) return run_.observer.warn(fmt::format("rejected {}", Error::bad_data(place, fault).what()));
   open();
   const auto& file = run_.sources.options(spec_.source).file;
   const bool is_binary = file && input_format(*file) == InputFormat::ebcdic;

@@ -10,7 +10,8 @@ class Incremental;
 // Appends the record that a row was read from, or its cells as CSV when the source has no records.
 void write_raw_record(const Batch& batch, size_t index, Buffer& to);
 
-// Decides what a bad row does to an export: ends it, or goes to the `rejects` file. Not thread-safe.
+// Decides what a bad row does to an export: ends it, or goes to the `rejects` file, or with no such file becomes a
+// warning. Not thread-safe.
 class Rejects {
  public:
   // `incremental` may be null.

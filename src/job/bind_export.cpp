@@ -218,9 +218,6 @@ std::optional<ExportSpec> bind_export(const TableBinder& keys, const TableBinder
   keys.read("on_error", spec.on_error);
   keys.read("rejects", spec.rejects);
   keys.read("max_rejects", spec.max_rejects);
-  if (spec.on_error != OnError::fail && !keys.has("rejects")) {
-    keys.refuse("on_error", "`on_error` has nowhere to put the rows that it rejects", "name a file in `rejects`");
-  }
   for (const OutputSpec& output : spec.outputs) {
     if (!spec.incremental || !output.limit) continue;
     keys.binding().problems.add(output.origins.of("limit"), "an incremental export takes no `limit`",
