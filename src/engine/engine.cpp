@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine/manifest.h"
 #include "engine/run_log.h"
+#include "value/missing_column.h"
 #include "value/utf8.h"
 
 namespace outfeed {
@@ -15,6 +16,18 @@ std::unique_ptr<JobState> open_state(const Job& job, const RunOptions& options, 
   if (job.file.empty()) return nullptr;
   const std::string path = JobState::path_for(job.folder, job.name, options.state_dir);
   return changes ? JobState::open(path, reporter) : JobState::open_read_only(path);
+}
+
+std::unique_ptr<ExportRun> bound_export(const ExportSpec& spec, RunContext& run) {
+  // To `resync`, a file that lost its contents on the way would mean that every row was deleted.
+  const bool resyncs = spec.incremental && spec.incremental->mode == IncrementalMode::resync;
+  while (true) {
+    try {
+      return std::make_unique<ExportRun>(spec, run);
+    } catch (const MissingColumn& missing) {
+      if (resyncs || !run.sources.assume_column(missing.name)) throw;
+    }
+  }
 }
 
 // Runs the exports of a job into one publication.
@@ -29,7 +42,7 @@ class JobRun {
   RunSummary run() {
     // All are bound first, so that a mistake in the last does not wait for the first to be written.
     for (const ExportSpec* spec : chosen_exports(run_.job, run_.options)) {
-      attempt(*spec, [&] { exports_.push_back(std::make_unique<ExportRun>(*spec, run_)); });
+      attempt(*spec, [&] { exports_.push_back(bound_export(*spec, run_)); });
     }
     std::vector<const ExportRun*> done;
     for (const auto& exported : exports_) {
@@ -150,7 +163,7 @@ std::vector<Error> check_job(const Job& job, const RunOptions& options, RunObser
   std::vector<Error> problems;
   for (const ExportSpec* spec : chosen_exports(job, options)) {
     try {
-      const ExportRun bound(*spec, run);
+      bound_export(*spec, run);
     } catch (const Error& error) {
       check_interrupt();
       problems.push_back(error);
@@ -165,7 +178,8 @@ Preview preview_job(const Job& job, const RunOptions& options, size_t rows, RunO
   Publication memory({.mode = PublishMode::in_memory}, observer);
   Preview preview;
   for (const ExportSpec* spec : chosen_exports(job, options)) {
-    ExportRun exported(*spec, run);
+    const auto bound = bound_export(*spec, run);
+    ExportRun& exported = *bound;
     exported.run(memory);
     preview.whole = preview.whole && exported.is_whole();
     if (!exported.first_record().empty()) preview.first_records[spec->source] = exported.first_record();

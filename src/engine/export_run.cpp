@@ -50,6 +50,7 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
   const bool on_server = sources.is_database(spec.source);
   const Pushdown asked = pushdown();
   source_ = open_source();
+  rows.knows_columns = !sources.has_assumed_columns(spec.source);
   if (incremental_) rows.leading_column = incremental_->operation_column();
   const Scope scope = {source_->schema(), variables_};
   rows.child_schema = [&](const ChildSpec& child) { return open_child(child, run, variables_)->schema(); };

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "engine/scan.h"
+#include "read/assumed_columns.h"
 #include "read/byte_stream.h"
 #include "read/json/flatten.h"
 #include "read/open_source.h"
@@ -54,20 +55,34 @@ std::unique_ptr<Source> Sources::open(const std::string& name, const Variables& 
   const SourceOptions& source = options(name);
   const bool is_first = opened_.insert(name).second;
   const ReadContext reading = context(variables, is_first || source.database ? reporter_ : silent_);
-  if (source.file) {
-    if (source.file->path == "-" && !is_first) {
-      if (!input_is_kept_)
-        throw Error::bad_job(source.origins.of("path"), "standard input can be read by only one export");
-      lseek(STDIN_FILENO, 0, SEEK_SET);
-    }
-    return open_file_source(source, reading);
-  }
+  if (source.file) return refine(open_file(name, is_first, reading), source, reading);
   const Selection selection = {source.database->table, source.database->query, pushdown.filters, pushdown.order,
                                pushdown.limit};
   const auto select = [&] {
     return located(source.origins, [&] { return database(name).select(selection, reading); });
   };
   return refine(source.database->flatten ? flatten_json(select, reading) : select(), source, reading);
+}
+
+std::unique_ptr<Source> Sources::open_file(const std::string& name, bool is_first, const ReadContext& reading) {
+  const SourceOptions& source = options(name);
+  if (is_standard_input(name) && !is_first) {
+    if (!input_is_kept_ && !has_assumed_columns(name))
+      throw Error::bad_job(source.origins.of("path"), "standard input can be read by only one export");
+    lseek(STDIN_FILENO, 0, SEEK_SET);
+  }
+  std::unique_ptr<Source> rows = open_file_source(source, reading);
+  // In JSON, no columns may also mean no readable record, which a second look at a pipe would miss.
+  if (rows->schema().size() > 0 || (is_standard_input(name) && input_format(*source.file) != InputFormat::csv))
+    return rows;
+  without_columns_.insert(name);
+  return with_assumed_columns(std::move(rows), assumed_columns_);
+}
+
+bool Sources::assume_column(const std::string& column) {
+  if (without_columns_.empty() || std::ranges::count(assumed_columns_, column) > 0) return false;
+  assumed_columns_.push_back(column);
+  return true;
 }
 
 void Sources::allow_rereading(const std::string& name) {

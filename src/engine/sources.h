@@ -35,11 +35,17 @@ class Sources {
   void allow_rereading(const std::string& name);
   std::shared_ptr<const QueryRow> first_row(const std::string& name, const Code& query, const Variables& variables);
 
+  // An empty file does not say what its columns are, so it is taken to have those that the job names. Returns false
+  // if opening the sources again would change nothing.
+  bool assume_column(const std::string& column);
+  bool has_assumed_columns(const std::string& name) const { return without_columns_.contains(name); }
+
   // Throws a bad job at `origin` if a file written at `path` would be one of the job's sources.
   void refuse_as_output(const std::string& path, const Origin& origin) const;
 
  private:
   ReadContext context(const Variables& variables, Reporter& reporter) const;
+  std::unique_ptr<Source> open_file(const std::string& name, bool is_first, const ReadContext& reading);
 
   const Job& job_;
   const RunOptions& options_;
@@ -48,6 +54,8 @@ class Sources {
   bool sampling_;
   std::map<std::pair<std::string, std::optional<std::string>>, std::unique_ptr<Database>> databases_;
   std::set<std::string> opened_;
+  std::set<std::string> without_columns_;
+  std::vector<std::string> assumed_columns_;
   bool input_is_kept_ = false;
   // The real path of each file or glob that is read, and its source's name.
   std::vector<std::pair<std::string, std::string>> read_paths_;

@@ -14,6 +14,7 @@
 #include "expr/lexer.h"
 #include "expr/logic.h"
 #include "expr/totals.h"
+#include "value/missing_column.h"
 
 namespace outfeed {
 namespace {
@@ -164,8 +165,8 @@ class Binder {
   Operand column(const Syntax& syntax) {
     const Origin origin = compilation_.code.at(syntax.start);
     if (!scope_.schema.find(syntax.text, origin) && scope_.variables.find(syntax.text)) {
-      throw fault(syntax, fmt::format("the source has no column {}", shown(syntax.text)),
-                  fmt::format("write :{} for the variable", syntax.text));
+      throw MissingColumn(syntax.text, fault(syntax, fmt::format("the source has no column {}", shown(syntax.text)),
+                                             fmt::format("write :{} for the variable", syntax.text)));
     }
     const size_t index = scope_.schema.require(syntax.text, origin);
     uses_.add_column(index);

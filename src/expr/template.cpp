@@ -10,6 +10,7 @@
 #include "expr/lexer.h"
 #include "value/date_pattern.h"
 #include "value/mask.h"
+#include "value/missing_column.h"
 
 namespace outfeed {
 namespace {
@@ -61,6 +62,7 @@ class Placeholder {
       if (variable) return Template::Piece{Template::Piece::Kind::variable, text_of(*variable), {}, origin_};
       if (index) return computed(column_operand(*index, scope_.schema, conventions_of(scope_).zone), {{*index}});
       if (counter) return counted_by(*counter);
+      if (may_be_column_ && !name_.starts_with("env.")) throw MissingColumn(name_, unknown());
       throw unknown();
     });
   }

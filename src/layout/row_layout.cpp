@@ -10,6 +10,7 @@ std::vector<Field> row_fields(const LayoutSpec& spec, const Origins& origins, co
                               const RowContext& context) {
   const Schema& schema = binding.scope.schema;
   std::vector<Field> fields;
+  if (spec.columns.empty() && !context.knows_columns) return fields;
   for (const FieldSpec& field : spec.columns) fields.emplace_back(field, binding);
   const FieldSpec unlisted = {.origins = {origins.of("columns")}};
   for (size_t column = 0; spec.columns.empty() && column < schema.size(); ++column) {

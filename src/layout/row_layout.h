@@ -36,6 +36,8 @@ struct RowContext {
   std::vector<bool> empty_columns;
   // A column that comes first, unless `columns` gives it a place.
   std::optional<size_t> leading_column;
+  // False for an empty file, whose schema has only the columns that the job happens to name.
+  bool knows_columns = true;
 };
 
 // A row with its extra records and its children. Thread-safe once the children are loaded.

@@ -82,10 +82,9 @@ std::unique_ptr<Source> open_file_source(const SourceOptions& options, const Rea
   std::unique_ptr<Source> source =
       paths.size() == 1 ? open(paths[0]) : open_series(paths, open, format == InputFormat::json);
   if (format == InputFormat::csv && source->schema().size() == 0) {
-    throw Error::bad_data({input_name(file.path)}, "the file is empty, so its columns are not known",
-                          "if it may be empty, name them in the source's `columns`");
+    context.reporter.warn(input_name(file.path) + " is empty, and has not even a header");
   }
-  return refine(std::move(source), options, context);
+  return source;
 }
 
 }  // namespace outfeed

@@ -16,7 +16,7 @@ std::vector<std::string> matching_files(const std::string& path);
 // `format`, else what the extension of `path` says once .gz or .zst is taken off, else CSV.
 InputFormat input_format(const FileOptions& options);
 
-// The rows of options.file, already refined. Finds the columns, which may mean reading. The options are copied; the
+// The rows of options.file, not yet refined. Finds the columns, which may mean reading. The options are copied; the
 // variables and the reporter must outlive the source. A glob that matches nothing is a failure.
 //
 // A format's own reader sees one file, and deals with `skip_rows`. `skip_last` is dealt with here.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "value/missing_column.h"
 
 namespace outfeed {
 
@@ -43,7 +44,8 @@ std::optional<size_t> Schema::find(std::string_view name, const Origin& origin) 
 
 size_t Schema::require(std::string_view name, const Origin& origin) const {
   if (const auto index = find(name, origin)) return *index;
-  throw Error::bad_job(origin, fmt::format("the source has no column {}", shown(name)), suggestion(name, names()));
+  throw MissingColumn(
+      name, Error::bad_job(origin, fmt::format("the source has no column {}", shown(name)), suggestion(name, names())));
 }
 
 }  // namespace outfeed

@@ -133,7 +133,7 @@ class FixedWriter : public RecordWriter {
   }
 
   void check_length(const RecordShape& shape, size_t length) const {
-    if (!shape.length) return;
+    if (!shape.length || positions_.empty()) return;
     const Origin& origin = shape.origins.of("record_length");
     if (!positions_.back().width) {
       throw Error::bad_job(
