@@ -8,6 +8,7 @@
 #include "read/byte_stream.h"
 #include "read/open_source.h"
 #include "value/number_field.h"
+#include "value/utf8.h"
 
 namespace outfeed {
 namespace {
@@ -55,7 +56,9 @@ void Rejects::add(const RowPlace& place, const BadValue& fault, std::string_view
   if (path_.empty()) return run_.observer.warn(fmt::format("rejected {}", Error::bad_data(place, fault).what()));
   open();
   const auto& file = run_.sources.options(spec_.source).file;
-  const bool is_binary = file && input_format(*file) == InputFormat::ebcdic;
+  // Fixed-width records keep the encoding of their file, and this one is UTF-8.
+  const bool is_binary = file && (input_format(*file) == InputFormat::ebcdic ||
+                                  (input_format(*file) == InputFormat::fixed && !is_valid_utf8(raw)));
   for (const char end : {'\n', '\r'}) raw.remove_suffix(!is_binary && raw.ends_with(end) ? 1 : 0);
   const bool names_source = usual_source_ && usual_source_ != place.source;
   write({std::to_string(place.number), fault.column, (names_source ? place.source + ": " : "") + fault.reason(),
