@@ -79,6 +79,9 @@ class JobRun {
          {&RowCounts::read, &RowCounts::written, &RowCounts::filtered, &RowCounts::rejected, &RowCounts::truncated}) {
       summary_.rows.*count += exported.counts().*count;
     }
+    if (const Rejects& rejects = exported.rejects(); rejects.file() != nullptr && rejects.count() > 0) {
+      rejects_.push_back({rejects.file()->path(), rejects.count(), rejects.file()->published_size()});
+    }
     for (const StagedOutput& output : exported.staged()) {
       for (const OutputFile& file : output.files) {
         summary_.files.push_back({file.staged.path(), file.rows, file.staged.published_size()});
@@ -90,7 +93,7 @@ class JobRun {
   void commit() {
     if (run_.state != nullptr) {
       const RowCounts& rows = summary_.rows;
-      RunResult result = {rows.read, rows.written, rows.filtered, rows.rejected};
+      RunResult result = {rows.read, rows.written, rows.filtered, rows.rejected, {}, rejects_, run_.job.folder};
       for (const WrittenFile& file : summary_.files) result.files.push_back({file.path, file.rows, file.bytes});
       run_.state->set_result(result);
     }
@@ -106,6 +109,7 @@ class JobRun {
   Publication publication_;
   std::vector<std::unique_ptr<ExportRun>> exports_;
   RunSummary summary_;
+  std::vector<RecordedFile> rejects_;
 };
 
 // Bytes that are not text, as in a packed field, are shown as dots.

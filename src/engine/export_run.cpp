@@ -63,7 +63,8 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
 
   for (const Output& output : sieve_->outputs()) {
     const auto& script = output.spec().script;
-    if (run.purpose == Purpose::check && script && !script->skip_compile) compile_script(script->code);
+    if (run.purpose == Purpose::check && run.options.runs_scripts && script && !script->skip_compile)
+      compile_script(script->code);
   }
 }
 

@@ -26,6 +26,7 @@ class ExportRun {
   const Variables& variables() const { return variables_; }
   const RowCounts& counts() const { return counts_; }
   std::vector<StagedOutput> staged() const;
+  const Rejects& rejects() const { return rejects_; }
   // False for a preview that left rows out.
   bool is_whole() const { return whole_; }
   // For a preview of a fixed-width or EBCDIC source: the fields of its first row.

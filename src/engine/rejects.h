@@ -26,6 +26,8 @@ class Rejects {
                std::string_view raw);
   bool ends_run() const { return spec_.on_error == OnError::fail; }
   uint64_t count() const { return count_; }
+  // Null until it is written to.
+  const StagedFile* file() const { return file_; }
   // After the last add().
   void finish();
 

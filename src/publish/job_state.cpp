@@ -26,10 +26,10 @@ CREATE TABLE job (published_runs INTEGER NOT NULL);
 INSERT INTO job VALUES (0);
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY, run_number INTEGER, started TEXT NOT NULL, seconds REAL, status TEXT NOT NULL, error TEXT,
-  log TEXT, rows_read INTEGER, rows_written INTEGER, rows_filtered INTEGER, rows_rejected INTEGER);
+  log TEXT, rows_read INTEGER, rows_written INTEGER, rows_filtered INTEGER, rows_rejected INTEGER, folder TEXT);
 CREATE TABLE run_files (
   run INTEGER, position INTEGER, path TEXT NOT NULL, rows INTEGER NOT NULL, bytes INTEGER NOT NULL,
-  PRIMARY KEY (run, position)) WITHOUT ROWID;
+  is_rejects INTEGER NOT NULL, PRIMARY KEY (run, position)) WITHOUT ROWID;
 CREATE TABLE steps (
   position INTEGER PRIMARY KEY, run INTEGER NOT NULL, action INTEGER NOT NULL, staged TEXT NOT NULL,
   destination TEXT NOT NULL);
@@ -193,12 +193,14 @@ void JobState::set_result(const RunResult& result) {
   if (read_only()) return;
   check_transaction();
   database_->execute(
-      "UPDATE runs SET rows_read = ?, rows_written = ?, rows_filtered = ?, rows_rejected = ? WHERE id = ?",
-      result.rows_read, result.rows_written, result.rows_filtered, result.rows_rejected, run_id_);
-  StateQuery insert = database_->query("INSERT INTO run_files VALUES (?, ?, ?, ?, ?)");
+      "UPDATE runs SET rows_read = ?, rows_written = ?, rows_filtered = ?, rows_rejected = ?, folder = ? WHERE id = ?",
+      result.rows_read, result.rows_written, result.rows_filtered, result.rows_rejected, result.folder, run_id_);
+  StateQuery insert = database_->query("INSERT INTO run_files VALUES (?, ?, ?, ?, ?, ?)");
   int64_t position = 0;
   for (const RecordedFile& file : result.files)
-    insert.with(run_id_, ++position, file.path, file.rows, file.bytes).next();
+    insert.with(run_id_, ++position, file.path, file.rows, file.bytes, 0).next();
+  for (const RecordedFile& file : result.rejects)
+    insert.with(run_id_, ++position, file.path, file.rows, file.bytes, 1).next();
 }
 
 void JobState::commit(const std::vector<PublishStep>& steps, bool publishes) {
@@ -258,10 +260,11 @@ std::vector<RunRecord> JobState::history(size_t most) {
   const auto lock = read_only() ? open_if_present(lock_path_of(path_), O_RDONLY) : std::nullopt;
   const bool live = !read_only() || (lock && is_claimed(*lock));
   std::vector<RunRecord> runs;
-  StateQuery files = database_->query("SELECT path, rows, bytes FROM run_files WHERE run = ? ORDER BY position");
+  StateQuery files =
+      database_->query("SELECT path, rows, bytes, is_rejects FROM run_files WHERE run = ? ORDER BY position");
   StateQuery row = database_->query(
       "SELECT id, run_number, started, seconds, status, error, log, rows_read, rows_written, rows_filtered, "
-      "rows_rejected FROM runs ORDER BY id DESC LIMIT ?",
+      "rows_rejected, folder FROM runs ORDER BY id DESC LIMIT ?",
       most);
   const auto count = [](const StateQuery& from, int column) { return static_cast<uint64_t>(from.integer(column)); };
   while (row.next()) {
@@ -274,8 +277,11 @@ std::vector<RunRecord> JobState::history(size_t most) {
                      .result = {count(row, 7), count(row, 8), count(row, 9), count(row, 10)}};
     if (!row.is_null(1)) run.run_number = row.integer(1);
     if (run.status == "running" && !live) run.status = "killed";
-    for (files.with(run.id); files.next();)
-      run.result.files.push_back({files.text(0), count(files, 1), count(files, 2)});
+    run.result.folder = row.text(11);
+    for (files.with(run.id); files.next();) {
+      std::vector<RecordedFile>& kind = files.integer(3) != 0 ? run.result.rejects : run.result.files;
+      kind.push_back({files.text(0), count(files, 1), count(files, 2)});
+    }
     runs.push_back(std::move(run));
   }
   return runs;

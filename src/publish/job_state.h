@@ -31,6 +31,9 @@ struct RunResult {
   uint64_t rows_filtered = 0;
   uint64_t rows_rejected = 0;
   std::vector<RecordedFile> files;
+  std::vector<RecordedFile> rejects;
+  // The job's folder as the run was given it, with which each relative path starts.
+  std::string folder;
 };
 
 struct RunRecord {
