@@ -114,40 +114,6 @@ class TomlReader {
   std::vector<std::string_view> lines_;
 };
 
-std::string toml_key(std::string_view key) {
-  const auto is_bare = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '-'; };
-  return !key.empty() && std::ranges::all_of(key, is_bare) ? std::string(key) : toml_string(key);
-}
-
-std::string inline_toml(const Setting& value) {
-  if (value.kind == Setting::Kind::text) return toml_string(value.text);
-  if (value.is_scalar()) return value.text;
-  std::vector<std::string> items;
-  items.reserve(value.items.size());
-  for (const Setting& item : value.items) {
-    items.push_back((value.is_table() ? toml_key(item.key) + " = " : "") + inline_toml(item));
-  }
-  return value.is_list() ? "[" + joined(items, ", ") + "]" : items.empty() ? "{}" : "{ " + joined(items, ", ") + " }";
-}
-
-std::string toml_line(const Setting& member) {
-  constexpr size_t kLongestLine = 100;
-  std::string line = toml_key(member.key) + " = " + inline_toml(member);
-  if (member.is_list() && line.size() > kLongestLine) {
-    line = toml_key(member.key) + " = [\n";
-    for (const Setting& item : member.items) line += "  " + inline_toml(item) + ",\n";
-    line += "]";
-  }
-  return line + "\n";
-}
-
-// The top level's tables have headings of their own, as do rules, groups and children.
-bool has_heading(const Setting& member, const std::string& within) {
-  if (within.empty() && member.is_table()) return true;
-  const bool repeats = member.key == "export" || member.key == "rule" || member.key == "group" || member.key == "child";
-  return repeats && member.is_list();
-}
-
 void write_toml_table(const Setting& table, const std::string& name, std::string& out) {
   for (const Setting& member : table.items) {
     if (!has_heading(member, name)) out += toml_line(member);
@@ -177,6 +143,39 @@ Setting parse_toml(std::string_view text, const std::string& file) { return Toml
 Setting parse_toml_value(std::string_view text, const Origin& origin) {
   Setting document = TomlReader("value = " + std::string(text), origin.file, false).read();
   return std::move(*document.find("value"));
+}
+
+std::string toml_key(std::string_view key) {
+  const auto is_bare = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '-'; };
+  return !key.empty() && std::ranges::all_of(key, is_bare) ? std::string(key) : toml_string(key);
+}
+
+std::string inline_toml(const Setting& value) {
+  if (value.kind == Setting::Kind::text) return toml_string(value.text);
+  if (value.is_scalar()) return value.text;
+  std::vector<std::string> items;
+  items.reserve(value.items.size());
+  for (const Setting& item : value.items) {
+    items.push_back((value.is_table() ? toml_key(item.key) + " = " : "") + inline_toml(item));
+  }
+  return value.is_list() ? "[" + joined(items, ", ") + "]" : items.empty() ? "{}" : "{ " + joined(items, ", ") + " }";
+}
+
+std::string toml_line(const Setting& member) {
+  constexpr size_t kLongestLine = 100;
+  std::string line = toml_key(member.key) + " = " + inline_toml(member);
+  if (member.is_list() && line.size() > kLongestLine) {
+    line = toml_key(member.key) + " = [\n";
+    for (const Setting& item : member.items) line += "  " + inline_toml(item) + ",\n";
+    line += "]";
+  }
+  return line + "\n";
+}
+
+bool has_heading(const Setting& member, const std::string& within) {
+  if (within.empty() && member.is_table()) return true;
+  const bool repeats = member.key == "export" || member.key == "rule" || member.key == "group" || member.key == "child";
+  return repeats && member.is_list();
 }
 
 std::string to_toml(const Setting& job) {

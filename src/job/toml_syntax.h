@@ -15,5 +15,12 @@ Setting parse_toml_value(std::string_view text, const Origin& origin);
 // A job as a person would lay it out.
 std::string to_toml(const Setting& job);
 std::string toml_string(std::string_view text);
+std::string toml_key(std::string_view key);
+std::string inline_toml(const Setting& value);
+// KEY = VALUE and a line break, with a long list on several lines.
+std::string toml_line(const Setting& member);
+// The top level's tables have headings of their own, as do rules, groups and children. `within` is the heading of the
+// table that holds the member.
+bool has_heading(const Setting& member, const std::string& within);
 
 }  // namespace outfeed
