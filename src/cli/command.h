@@ -60,6 +60,7 @@ Command init_command();
 Command convert_command();
 Command history_command();
 Command state_command();
+Command ui_command();
 Command generate_command();
 
 std::vector<Command> all_commands();

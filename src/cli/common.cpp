@@ -148,6 +148,8 @@ std::string printed_job(Setting document, const Arguments& arguments) {
 ExitCode run_and_report(const Job& job, const Arguments& arguments) {
   const RunOptions options = run_options(arguments);
   const bool streams = writes_to_standard_output(job) && !options.dry_run;
+  if (streams && is_watched())
+    throw Error::bad_job({}, "the designer cannot show standard output", "name a file in `path`");
   if (streams) reserve_standard_output();
   Console console(arguments.has("quiet"), job.spelling);
   RunSummary summary = in_words_of(job, [&] { return run_job(job, options, console); });

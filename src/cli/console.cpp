@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "job/json_syntax.h"
+#include "server/activity.h"
 
 namespace outfeed {
 namespace {
@@ -53,8 +55,10 @@ void print_json(const Setting& value) {
   standard_output_is_reserved ? write_to_standard_error(to_json(value)) : print_output(to_json(value));
 }
 
+bool is_watched() { return std::getenv(kWatchedVariable) != nullptr; }
+
 Console::Console(bool quiet, decltype(Job::spelling) spelling)
-    : shows_progress_(!quiet && isatty(STDERR_FILENO)), spelling_(std::move(spelling)) {}
+    : shows_progress_(!quiet && (isatty(STDERR_FILENO) || is_watched())), spelling_(std::move(spelling)) {}
 
 void Console::warn(std::string_view message) {
   Error warning = Error::failed(std::string(message));
@@ -75,6 +79,9 @@ void Console::progress(const std::string& export_name, uint64_t rows_read, std::
   }
   if (now - last_drawn_ < kSecondsBetweenDraws) return;
   last_drawn_ = now;
+  if (is_watched()) {
+    return print_message(fmt::format("{}{} {:.4f} {}", kProgressMark, rows_read, fraction.value_or(-1), export_name));
+  }
   bar_is_shown_ = true;
   const std::string line =
       (export_name == "1" ? "" : export_name + ": ") + progress_line(rows_read, fraction, now - export_start_);

@@ -21,7 +21,10 @@ void print_error(const Error& error);
 void reserve_standard_output();
 void print_json(const Setting& value);
 
-// Shows warnings on standard error, and a progress bar when that is a terminal.
+// Whether the designer started this process, and reads what it prints.
+bool is_watched();
+
+// Shows warnings on standard error, and progress when that is a terminal or is watched.
 class Console : public RunObserver {
  public:
   Console(bool quiet, decltype(Job::spelling) spelling);

@@ -1,0 +1,86 @@
+#include "server/activity.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <sstream>
+
+#include "publish/file_ranges.h"
+
+namespace outfeed {
+
+Activity::Activity(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), "outfeed");
+  std::vector<char*> words(arguments.size() + 1);
+  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
+  std::string watched = std::string(kWatchedVariable) + "=1";
+  std::vector<char*> environment = {watched.data()};
+  for (char** entry = environ; environment.back() != nullptr; ++entry) environment.push_back(*entry);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output_.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output_.descriptor(), STDERR_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  const int error = posix_spawn(&child_, "/proc/self/exe", &actions, nullptr, words.data(), environment.data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw Error::system("cannot start the run", error);
+}
+
+Activity::~Activity() {
+  if (exit_) return;
+  kill(child_, SIGTERM);
+  while (waitpid(child_, nullptr, 0) < 0 && errno == EINTR) continue;
+}
+
+bool Activity::is_running() {
+  constexpr int kExitOfSignalZero = 128;
+  if (exit_) return false;
+  seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (int status = 0; waitpid(child_, &status, WNOHANG) == child_) {
+    exit_ = WIFEXITED(status) ? WEXITSTATUS(status) : kExitOfSignalZero + WTERMSIG(status);
+  }
+  return !exit_;
+}
+
+void Activity::cancel() {
+  if (is_running()) kill(child_, SIGINT);
+}
+
+void Activity::read_messages() {
+  constexpr size_t kMessagesKept = 200;
+  constexpr uint64_t kMostBytesRead = uint64_t{1} << 20;
+  const uint64_t size = output_.size();
+  bytes_read_ = std::max(bytes_read_, size - std::min(size, kMostBytesRead));
+  const std::string text = read_range(output_, bytes_read_, size - bytes_read_);
+  for (size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1) {
+    const std::string line = text.substr(start, end - start);
+    bytes_read_ += line.size() + 1;
+    if (line.starts_with(kProgressMark)) {
+      std::istringstream fields(line.substr(kProgressMark.size()));
+      std::getline(fields >> rows_read_ >> fraction_ >> std::ws, export_name_);
+      continue;
+    }
+    if (messages_.size() == kMessagesKept) messages_.erase(messages_.begin());
+    messages_.push_back(line);
+  }
+}
+
+Json Activity::report() {
+  const bool running = is_running();
+  read_messages();
+  return json_object({{"running", running},
+                      {"export", export_name_},
+                      {"rows_read", rows_read_},
+                      {"fraction", fraction_ < 0 ? std::nullopt : std::optional(fraction_)},
+                      {"seconds", seconds_},
+                      {"exit", exit_},
+                      {"messages", json_list(messages_)}});
+}
+
+}  // namespace outfeed

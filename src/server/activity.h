@@ -1,0 +1,51 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "server/tree.h"
+
+namespace outfeed {
+
+// With this set in its environment, the program reports progress on standard error as lines of kProgressMark, the rows
+// read, the fraction done (or -1) and the export's name.
+constexpr const char* kWatchedVariable = "OUTFEED_WATCHED";
+constexpr std::string_view kProgressMark = "progress: ";
+
+// One of this program's commands, run as a child, so that it can be cancelled alone and shares no state with previews.
+// Not thread-safe.
+class Activity {
+ public:
+  explicit Activity(std::vector<std::string> arguments);
+  Activity(const Activity&) = delete;
+  // Cancels it, and waits.
+  ~Activity();
+
+  bool is_running();
+  // As Ctrl-C would.
+  void cancel();
+  Json report();
+
+ private:
+  void read_messages();
+
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  // Its standard error.
+  File output_ = File::temporary();
+  uint64_t bytes_read_ = 0;
+  pid_t child_ = 0;
+  std::optional<int> exit_;
+  double seconds_ = 0;
+  std::string export_name_;
+  uint64_t rows_read_ = 0;
+  double fraction_ = -1;
+  std::vector<std::string> messages_;
+};
+
+}  // namespace outfeed

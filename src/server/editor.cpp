@@ -1,0 +1,131 @@
+#include "server/editor.h"
+
+#include <algorithm>
+#include <array>
+
+#include "job/option_table.h"
+#include "job/toml_syntax.h"
+#include "script/chooser.h"
+#include "server/toml_patch.h"
+
+namespace outfeed {
+namespace {
+
+Json option_json(const JobOption& option) {
+  static constexpr std::array<std::string_view, 15> kKinds = {
+      "text",    "value",   "secret", "separator", "character", "path",   "templated", "expression",
+      "boolean", "integer", "size",   "duration",  "moment",    "choice", "table"};
+  static_assert(kKinds.size() == static_cast<size_t>(OptionKind::table) + 1);
+  static constexpr std::array<std::string_view, 4> kShapes = {"one", "list", "map", "map_of_lists"};
+  return json_object({{"key", option.key},
+                      {"kind", kKinds[static_cast<size_t>(option.kind)]},
+                      {"shape", kShapes[static_cast<size_t>(option.shape)]},
+                      {"help", option.help},
+                      {"fallback", option.fallback},
+                      {"choices", json_list(option.choice_names())},
+                      {"holds", option.holds ? Json(section_id(*option.holds)) : Json(std::nullopt)},
+                      {"required", option.required}});
+}
+
+void require_toml(const std::string& file) {
+  if (job_syntax(file) == "toml") return;
+  throw Denial(HttpStatus::bad_request, "the designer writes only TOML jobs", "use a name that ends in .toml");
+}
+
+Denial name_is_taken(const std::string& file) {
+  return {HttpStatus::conflict, file + " already exists", "use another name"};
+}
+
+void compile_scripts(const JobDraft& draft) {
+  std::vector<std::string> compiled;
+  const Job job = bind_job(draft, {}).job;
+  for (const ExportSpec& spec : job.exports) {
+    for (const OutputSpec& output : spec.outputs) {
+      const std::optional<ScriptSpec>& script = output.script;
+      if (!script || script->skip_compile || std::ranges::count(compiled, script->code.text) > 0) continue;
+      try {
+        compile_script(script->code);
+      } catch (const Error& error) {
+        throw Denial(HttpStatus::job_at_fault, error.problem(), error.fix());
+      }
+      compiled.push_back(script->code.text);
+    }
+  }
+}
+
+}  // namespace
+
+Json Editor::options() {
+  return json_list(option_groups(), [](const OptionGroup& group) {
+    return json_object({{"title", group.title},
+                        {"sections", json_list(group.sections, section_id)},
+                        {"options", json_list(group.options, option_json)}});
+  });
+}
+
+Json Editor::load(const Request& request) { return job_file(request.existing_job()); }
+
+Json Editor::save(const Request& request) {
+  const std::string file = request.job_name();
+  require_toml(file);
+  const Setting* version = request.find("version", Setting::Kind::text);
+  const std::lock_guard lock(saving_);
+  const JobText before(file);
+  if (version == nullptr && before.version()) throw name_is_taken(file);
+  if (version != nullptr && before.version() != version->text) {
+    throw Denial(HttpStatus::conflict, file + " has been changed elsewhere", "load it again, or save under a new name");
+  }
+  Setting tree = edited_tree(request);
+  // Without either key the file would not be known for a job.
+  if (!tree.find("export") && !tree.find("description")) tree.set("description", Setting::of_text(""));
+  const std::string text = patch_toml(before.text(), tree);
+  compile_scripts({.document = parse_toml(text, file), .file = file});
+  before.replace_with(text, file);
+  return job_file(file);
+}
+
+Json Editor::copy(const Request& request) {
+  const std::string from = request.existing_job();
+  const std::string to = request.job_name("to");
+  require_toml(to);
+  JobDraft draft = read_job(from, {});
+  if (!draft.problems.empty()) throw std::move(draft.problems);
+  const bool converts = job_syntax(from) != "toml";
+  // The name is that of the job's state: a conversion carries on from it, and a copy must not share it.
+  if (!converts) draft.document.erase("name");
+  if (converts && !draft.document.find("name"))
+    draft.document.prepend("name", Setting::of_text(default_job_name(from)));
+  const std::lock_guard lock(saving_);
+  const JobText target(to);
+  if (target.version()) throw name_is_taken(to);
+  target.replace_with(converts ? to_toml(draft.document) : patch_toml(JobText(from).text(), draft.document), from);
+  return job_file(to);
+}
+
+Json Editor::job_file(const std::string& file) {
+  // Read first, so that an edit made in between shows as a conflict.
+  const JobText text(file);
+  SavedJob saved(file);
+  if (saved.draft) vault_.hide(saved.draft->document, saved.job);
+  return json_object({{"job", file},
+                      {"syntax", job_syntax(file)},
+                      {"tree", saved.draft ? Json(as_page_holds(saved.draft->document)) : Json(std::nullopt)},
+                      {"problem", saved.parse_error ? problem_json(*saved.parse_error) : Json(std::nullopt)},
+                      {"version", text.version()}});
+}
+
+Setting Editor::edited_tree(const Request& request) const {
+  Setting tree = request.get("tree", Setting::Kind::table);
+  vault_.restore(tree);
+  return tree;
+}
+
+// Made from the text that a save would write, so that the two cannot differ.
+JobDraft Editor::edited_draft(const Request& request, const SavedJob& saved) const {
+  const std::string& file = saved.job.file;
+  if (job_syntax(file) != "toml") return read_job(file, {});
+  const std::string text = patch_toml(saved.draft ? JobText(file).text() : "", edited_tree(request));
+  return {.document = parse_toml(text, file), .file = file};
+}
+
+}  // namespace outfeed

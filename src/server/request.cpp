@@ -1,0 +1,79 @@
+#include "server/request.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "job/binder.h"
+#include "job/scalars.h"
+
+namespace outfeed {
+namespace {
+
+bool holds_null(const Setting& value) {
+  return value.kind == Setting::Kind::null || std::ranges::any_of(value.items, holds_null);
+}
+
+Denial malformed(std::string_view key) {
+  return {HttpStatus::bad_request, fmt::format("the request has no usable `{}`", key)};
+}
+
+}  // namespace
+
+Request::Request(Setting body) : body_(std::move(body)) {
+  if (!body_.is_table()) throw Denial(HttpStatus::bad_request, "the request is not a JSON object");
+}
+
+const Setting* Request::find(std::string_view key, Setting::Kind kind) const {
+  const Setting* member = body_.find(key);
+  if (member == nullptr || member->kind == Setting::Kind::null) return nullptr;
+  if (member->kind != kind || holds_null(*member)) throw malformed(key);
+  return member;
+}
+
+const Setting& Request::get(std::string_view key, Setting::Kind kind) const {
+  const Setting* member = find(key, kind);
+  if (member == nullptr) throw malformed(key);
+  return *member;
+}
+
+std::optional<int64_t> Request::number(std::string_view key) const {
+  const Setting* member = find(key, Setting::Kind::number);
+  if (member == nullptr) return std::nullopt;
+  const std::optional<int64_t> number = parse_whole_number(member->text);
+  if (!number) throw malformed(key);
+  return number;
+}
+
+bool Request::is_true(std::string_view key) const {
+  const Setting* member = find(key, Setting::Kind::boolean);
+  return member != nullptr && member->text == "true";
+}
+
+std::string Request::job_name(std::string_view key) const {
+  std::string path = confined_path(text(key));
+  if (file_status(path) ? is_job_file(path) : job_syntax(path).has_value()) return path;
+  throw Denial(HttpStatus::forbidden, shown(path) + " is not a job's file", "use another name that ends in .toml");
+}
+
+std::string Request::existing_job() const {
+  std::string path = job_name();
+  if (!file_status(path)) throw Denial(HttpStatus::not_found, "there is no job " + shown(path));
+  return path;
+}
+
+SavedJob::SavedJob(const std::string& file) {
+  try {
+    draft = read_job(file, {});
+    job = bind_job(*draft, {}).job;
+  } catch (const Error& error) {
+    parse_error = error;
+  }
+  job.file = file;
+  job.folder = folder_prefix(file);
+  if (job.name.empty() || job.name.find('/') != std::string::npos) job.name = default_job_name(file);
+}
+
+}  // namespace outfeed

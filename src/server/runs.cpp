@@ -1,0 +1,153 @@
+#include "server/runs.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <span>
+
+#include "base/file_system.h"
+#include "base/text.h"
+#include "engine/state_report.h"
+
+namespace outfeed {
+namespace {
+
+constexpr size_t kRunsListed = 50;
+
+// The run may have been started from another folder.
+std::string present_path(const RecordedFile& file, const RunResult& result, const Job& job) {
+  const bool is_beside_job = file.path.starts_with(result.folder) && file.path[result.folder.size()] != '/';
+  return is_beside_job ? job.folder + file.path.substr(result.folder.size()) : file.path;
+}
+
+// A link that was put in an output's place must not lead to other files.
+bool can_download(const std::string& path) {
+  const auto status = path == "-" ? std::nullopt : file_status(path);
+  const auto link = link_status(path);
+  if (!status || !link || !S_ISREG(status->st_mode)) return false;
+  return !S_ISLNK(link->st_mode) || (is_in_served_folder(path) && !job_syntax(real_path(path).value_or(path)));
+}
+
+Json run_json(const RunRecord& run, const Job& job) {
+  constexpr size_t kFilesListed = 200;
+  const RunResult& result = run.result;
+  Setting files = Setting::of_list();
+  for (const std::vector<RecordedFile>* kind : {&result.files, &result.rejects}) {
+    for (const RecordedFile& file : std::span(*kind).first(std::min(kind->size(), kFilesListed))) {
+      const std::string path = present_path(file, result, job);
+      files.add(json_object({{"path", path},
+                             {"rows", file.rows},
+                             {"bytes", file.bytes},
+                             {"rejects", kind == &result.rejects},
+                             {"available", can_download(path)}}));
+    }
+  }
+  return json_object({{"id", run.id},
+                      {"run_number", run.run_number},
+                      {"started", run.started},
+                      {"seconds", run.seconds},
+                      {"status", run.status},
+                      {"rows_read", result.rows_read},
+                      {"rows_written", result.rows_written},
+                      {"rows_filtered", result.rows_filtered},
+                      {"rows_rejected", result.rows_rejected},
+                      {"files", files},
+                      {"file_count", result.files.size() + result.rejects.size()},
+                      {"error", run.error},
+                      {"log", run.log}});
+}
+
+Json job_summary(const std::string& file) {
+  const Job job = SavedJob(file).job;
+  std::vector<RunRecord> runs;
+  // One job's damaged state must not hide the others. Its own history shows the error.
+  Problems().guard([&] { runs = job_history(job, {}, 1); });
+  return json_object({{"job", file},
+                      {"description", job.description},
+                      {"syntax", job_syntax(file)},
+                      {"last_run", runs.empty() ? Json(std::nullopt) : run_json(runs.front(), job)}});
+}
+
+Json watermark_json(const ExportState& state) {
+  return json_object({{"export", state.name}, {"watermark", state.watermark}, {"changed", state.is_changed}});
+}
+
+}  // namespace
+
+Json Runs::jobs() {
+  return json_object(
+      {{"folder", file_name_of(real_path(".").value_or(""))}, {"jobs", json_list(find_job_files(), job_summary)}});
+}
+
+Json Runs::history(const Request& request) {
+  const Job job = SavedJob(request.existing_job()).job;
+  const auto as_json = [&](const RunRecord& run) { return run_json(run, job); };
+  return json_object({{"runs", json_list(job_history(job, {}, kRunsListed), as_json)},
+                      {"owed", Setting::of_list()},
+                      {"watermarks", json_list(job_state_report(job, {}).exports, watermark_json)}});
+}
+
+Json Runs::change_state(const Request& request) {
+  const std::string change = request.text("change");
+  if (change != "reset" && change != "keep") throw Denial(HttpStatus::bad_request, "no such change: " + shown(change));
+  BoundJob bound = bind_job(read_job(request.existing_job(), {}), {});
+  if (!bound.problems.empty()) throw std::move(bound.problems);
+  Reporter silent;
+  change_job_state(bound.job, {}, change == "reset" ? StateChange::reset : StateChange::keep, silent);
+  return history(request);
+}
+
+File Runs::recorded_file(const std::string& job_file, int64_t run, const std::string& path) {
+  const Job job = SavedJob(job_file).job;
+  for (const RunRecord& record : job_history(job, {}, kRunsListed)) {
+    const RunResult& result = record.result;
+    const auto is_wanted = [&](const RecordedFile& file) { return present_path(file, result, job) == path; };
+    if (record.id != run) continue;
+    if (std::ranges::none_of(result.files, is_wanted) && std::ranges::none_of(result.rejects, is_wanted)) break;
+    if (!can_download(path)) throw Denial(HttpStatus::not_found, shown(path) + " is no longer there");
+    return File::open(path, O_RDONLY);
+  }
+  throw Denial(HttpStatus::forbidden, shown(path) + " is not a file that this run wrote");
+}
+
+Json Runs::run(const Request& request) {
+  std::vector<std::string> arguments = {"run"};
+  if (request.is_true("dry_run")) arguments.emplace_back("--dry-run");
+  if (const Setting* variables = request.find("vars", Setting::Kind::table)) {
+    for (const Setting& variable : variables->items) arguments.push_back("--var=" + variable.key + "=" + variable.text);
+  }
+  return start(request.existing_job(), std::move(arguments));
+}
+
+Json Runs::deliver(const Request& request) {
+  std::vector<std::string> arguments = {"deliver"};
+  if (const auto run = request.number("resend")) arguments.push_back("--resend=" + std::to_string(*run));
+  return start(request.existing_job(), std::move(arguments));
+}
+
+Json Runs::start(const std::string& job, std::vector<std::string> arguments) {
+  arguments.push_back(job.starts_with('-') ? "./" + job : job);
+  const std::lock_guard lock(mutex_);
+  const auto latest = activities_.find(job);
+  if (latest != activities_.end() && latest->second->is_running()) {
+    throw Denial(HttpStatus::conflict, job + " is already running", "wait for it, or cancel it");
+  }
+  return activities_.insert_or_assign(job, std::make_unique<Activity>(std::move(arguments))).first->second->report();
+}
+
+Json Runs::activity(const Request& request) {
+  const std::lock_guard lock(mutex_);
+  const auto latest = activities_.find(confined_path(request.text("job")));
+  return latest == activities_.end() ? Json(std::nullopt) : latest->second->report();
+}
+
+Json Runs::cancel(const Request& request) {
+  {
+    const std::lock_guard lock(mutex_);
+    const auto latest = activities_.find(confined_path(request.text("job")));
+    if (latest != activities_.end()) latest->second->cancel();
+  }
+  return activity(request);
+}
+
+}  // namespace outfeed

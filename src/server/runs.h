@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "server/activity.h"
+#include "server/request.h"
+
+namespace outfeed {
+
+// The calls of web/src/api.ts that run a saved job and tell of its past. Thread-safe. Each throws a Denial or an Error.
+class Runs {
+ public:
+  static Json jobs();
+  static Json history(const Request& request);
+  static Json change_state(const Request& request);
+  // Opens a file that the job's history has as an output of that run.
+  static File recorded_file(const std::string& job, int64_t run, const std::string& path);
+
+  Json run(const Request& request);
+  Json deliver(const Request& request);
+  Json activity(const Request& request);
+  Json cancel(const Request& request);
+
+ private:
+  Json start(const std::string& job, std::vector<std::string> arguments);
+
+  std::mutex mutex_;
+  // The latest of each job.
+  std::map<std::string, std::unique_ptr<Activity>> activities_;
+};
+
+}  // namespace outfeed

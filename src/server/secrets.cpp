@@ -1,0 +1,155 @@
+#include "server/secrets.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "base/text.h"
+#include "job/scalars.h"
+#include "job/urls.h"
+
+namespace outfeed {
+namespace {
+
+using SecretChange = std::function<std::string(const std::string& secret)>;
+
+std::string stand_in(size_t index) { return fmt::format("[hidden-{}]", index + 1); }
+
+// In a URL, an ODBC string or a command's word.
+std::string change_passwords_in(const std::string& text, const SecretChange& change) {
+  static const RE2 kAttribute(R"((?i)[:;]\s*(?:pwd|password)\s*=\s*(\{(?:[^}]|\}\})*\}|[^;]+))");
+  static const RE2 kParameter(R"((?i)[?&-](?:ssl)?password=([^&]+))");
+  const bool is_odbc = text.starts_with("odbc:");
+  std::string changed;
+  re2::StringPiece rest(text);
+  for (re2::StringPiece value; RE2::PartialMatch(rest, is_odbc ? kAttribute : kParameter, &value);) {
+    changed.append(rest.data(), value.data());
+    changed += change(std::string(value));
+    rest.remove_prefix(value.data() + value.size() - rest.data());
+  }
+  changed += std::string(rest);
+  if (is_odbc || changed.find("://") == std::string::npos) return changed;
+  // With its parameters renamed, the one password left to find is the user's.
+  std::string renamed = changed;
+  RE2::GlobalReplace(&renamed, "(?i)([?&])password=", R"(\1________=)");
+  if (const auto password = split_password(renamed).password; password && !password->empty()) {
+    const size_t start = changed.find(':', changed.find("://") + 3) + 1;
+    changed.replace(start, password->size(), change(changed.substr(start, password->size())));
+  }
+  return changed;
+}
+
+// Calls `visit` for each scalar that is in a place for a secret, saying whether it is one as a whole.
+void visit_secret_places(Setting& value, const std::function<void(Setting&, bool is_password)>& visit,
+                         bool is_such_place = false) {
+  if (value.is_scalar() && is_such_place) visit(value, false);
+  for (Setting& item : value.items) {
+    const std::string key = lower_case(item.key);
+    // A misspelt key makes a bad job, but holds a secret all the same.
+    if (item.is_scalar() && (key == "password" || key == "passwd" || key == "pass" || key == "pwd")) {
+      visit(item, true);
+      continue;
+    }
+    const bool holds_secrets =
+        key == "vars" || key == "source" || key == "destination" || key == "smtp" || key == "deliver" || key == "url";
+    visit_secret_places(item, visit, is_such_place || holds_secrets);
+  }
+}
+
+void change_written_secrets(Setting& tree, const SecretChange& change) {
+  visit_secret_places(tree, [&](Setting& value, bool is_password) {
+    if (value.text.empty()) return;
+    std::string changed = is_password ? change(value.text) : change_passwords_in(value.text, change);
+    if (changed != value.text) value.kind = Setting::Kind::text;
+    value.text = std::move(changed);
+  });
+}
+
+// The variable that the text is wholly a placeholder for.
+std::optional<std::string> placeholder_name(const std::string& text) {
+  static const RE2 kPlaceholder(R"(\{(?:[#&]|var\.)?([^{}]+)\})");
+  std::string name;
+  return RE2::FullMatch(text, kPlaceholder, &name) ? std::optional(name) : std::nullopt;
+}
+
+std::vector<std::string> passwords_of(const Job& job) {
+  std::vector<std::string> passwords;
+  const auto add = [&](const std::optional<std::string>& password) {
+    if (password) passwords.push_back(*password);
+  };
+  for (const auto& [name, source] : job.sources) {
+    if (source.options.database) add(source.options.database->password);
+  }
+  for (const ExportSpec& spec : job.exports) {
+    for (const OutputSpec& output : spec.outputs) {
+      for (const DeliveryOptions& delivery : output.deliver) add(delivery.password);
+    }
+  }
+  if (job.smtp) add(job.smtp->password);
+  return passwords;
+}
+
+}  // namespace
+
+void Vault::hide(Setting& tree, const Job& job) {
+  static const RE2 kSecretName("(?i)password|passwd|passphrase|secret|pwd");
+  const std::lock_guard lock(mutex_);
+  Setting* variables = tree.find("vars");
+  std::string written;
+  change_written_secrets(tree, [&](const std::string& secret) {
+    written += secret;
+    const std::optional<std::string> name = placeholder_name(secret);
+    const bool is_reference = is_environment_placeholder(secret) || (name && variables && variables->find(*name));
+    return is_reference ? secret : stand_in_for(secret);
+  });
+  if (variables == nullptr) return;
+  const std::vector<std::string> passwords = passwords_of(job);
+  for (Setting& variable : variables->items) {
+    const std::string& text = variable.text;
+    const bool is_secret = written.find(variable.key + "}") != std::string::npos ||
+                           RE2::PartialMatch(variable.key, kSecretName) || std::ranges::count(passwords, text) > 0 ||
+                           std::ranges::count(secrets_, text) > 0;
+    if (!is_secret || text.empty() || text.starts_with("[hidden-") || is_environment_placeholder(text)) continue;
+    variable.text = stand_in_for(text);
+    variable.kind = Setting::Kind::text;
+  }
+}
+
+void Vault::restore(Setting& tree) const {
+  const std::lock_guard lock(mutex_);
+  visit_secret_places(tree, [&](Setting& value, bool /*is_password*/) {
+    // Newest first, because a secret may hold an earlier stand-in.
+    for (size_t index = secrets_.size(); index-- > 0;)
+      value.text = replaced(value.text, stand_in(index), secrets_[index]);
+  });
+}
+
+std::string Vault::stand_in_for(const std::string& secret) {
+  const size_t index = std::ranges::find(secrets_, secret) - secrets_.begin();
+  if (index == secrets_.size()) secrets_.push_back(secret);
+  return stand_in(index);
+}
+
+void Scrubber::learn(const Setting& tree, const Job& job) {
+  // Shorter ones turn up in ordinary data, where taking them out would give them away.
+  constexpr size_t kShortestScrubbed = 4;
+  std::ranges::move(passwords_of(job), std::back_inserter(secrets_));
+  Setting visited = tree;
+  change_written_secrets(visited, [&](const std::string& secret) {
+    const std::optional<std::string> name = placeholder_name(secret);
+    const std::optional<Variable> variable = name ? job.variables.find(*name) : std::nullopt;
+    if (variable || !is_environment_placeholder(secret)) secrets_.push_back(variable ? variable->text : secret);
+    return secret;
+  });
+  std::erase_if(secrets_, [](const std::string& secret) { return secret.size() < kShortestScrubbed; });
+  std::ranges::sort(secrets_, std::greater(), &std::string::size);
+}
+
+std::string Scrubber::operator()(std::string text) const {
+  for (const std::string& secret : secrets_) text = replaced(text, secret, "[hidden]");
+  return text;
+}
+
+}  // namespace outfeed
