@@ -13,6 +13,17 @@ Cell decimal_cell(const Decimal& number, Arena& arena) {
           number.scale == 0 ? Type::integer : Type::decimal};
 }
 
+// Nearly every amount already has the field's scale, and then only loses its point. Any other gives NULL.
+Cell without_point(const Cell& cell, size_t scale, Arena& arena) {
+  const size_t sign = cell.data[0] == '-' ? 1 : 0;
+  if (cell.size > 16 || cell.size < sign + scale + 2 || cell.data[sign] == '0') return {};
+  const size_t point = cell.size - scale - 1;
+  const uint32_t not_digits = mask_of(sixteen_at(cell.data) - '0' > 9) & first_bytes(cell.size);
+  if (not_digits != (sign | 1U << point) || cell.data[point] != '.') return {};
+  char* const digits = copy_padded({cell.data, point}, arena.room(cell.size));
+  return {arena.finish(copy_padded({cell.data + point + 1, scale}, digits)), Type::integer};
+}
+
 // A misspelt "Unit Price" should be reported as a missing column, not as bad syntax.
 Expression column_or_expression(const Code& code, const Scope& scope) {
   if (const auto column = scope.schema.find(code.text, code.origin)) return Expression::of_column(*column, scope);
@@ -119,8 +130,13 @@ void Field::bind_width(const Binding& binding) {
 }
 
 void Field::find_changed_types() {
+  const FieldSpec& spec = shape_.spec;
+  transliterates_ = format_->options().transliterate;
+  only_scales_ = spec.scale > 0 && spec.usage == Usage::display && !mask_ && !width_ && spec.width &&
+                 null_if_.empty() && reading_.decimal_mark != ',' && spec.sign != Sign::trailing &&
+                 spec.sign != Sign::overpunch;
   changed_ = format_->respelled_types();
-  if (reads_text_ || width_ || !null_if_.empty() || format_->options().transliterate) {
+  if (reads_text_ || width_ || !null_if_.empty() || transliterates_) {
     changed_ = TypeSet{Type::null}.inverse();
   }
   if (filled_scale_ || decimal_mark_ != '.') changed_ = changed_ | kNumberTypes;
@@ -163,9 +179,16 @@ Cell Field::computed(const Row& row, Workspace& workspace) const {
   return in_column(shape_.name, [&] {
     Cell cell = source_cell(row, workspace);
     if (!changed_.has(cell.type)) return cell;
+    if (only_scales_) {
+      const Cell scaled = without_point(cell, *implied_scale_, workspace.arena);
+      if (!scaled.is_null() && scaled.size <= *shape_.spec.width + 0U &&
+          (shape_.spec.sign != Sign::none || scaled.data[0] != '-'))
+        return scaled;
+    }
     if (!cell.is_null() && std::ranges::find(null_if_, cell.text()) != null_if_.end()) cell = {};
     if (!cell.is_null()) cell = spelled(cell, workspace);
-    return fitted(cell.is_null() ? fallback_ : cell, workspace);
+    if (cell.is_null()) cell = fallback_;
+    return width_ || transliterates_ ? fitted(cell, workspace) : cell;
   });
 }
 

@@ -73,6 +73,9 @@ class Field {
   std::vector<std::pair<Type, Mask>> masks_by_type_;
   // The field's own settings read every value as a number or a date.
   bool reads_text_ = false;
+  // A fixed-width field that asks for implied decimals and nothing else.
+  bool only_scales_ = false;
+  bool transliterates_ = false;
   // Unset in fixed width, where the writer fits values.
   std::optional<Width> width_;
 };

@@ -75,6 +75,18 @@ struct CopyRules {
   uint32_t special_size = ~uint32_t{0};
 };
 
+// How one fixed-width field is written when its value is printable ASCII, fits, and has no sign to move.
+struct Padding {
+  // What goes before the field, followed by kPadding bytes.
+  std::string_view lead;
+  uint32_t cell;
+  uint32_t width;
+  // The types that can be written so, and those that go to the right.
+  TypeSet types;
+  TypeSet right_aligned;
+  char pad;
+};
+
 // Chosen for this processor. All text that they read or write is followed by kPadding bytes.
 struct CopyKernels {
   // Appends cells from `first` on, each inside its glue, and returns the index of the first that needs care, or `end`.
@@ -82,8 +94,8 @@ struct CopyKernels {
                        Buffer& to);
   // Copies text with `from` changed to `into`. Returns false if they differ and `into` was in it already.
   bool (*copy_swapping)(std::string_view text, char from, char into, char* to);
-  // May also be true for text that holds none of the bytes, when the set is spread very widely.
-  bool (*holds_any)(std::string_view text, const ByteSet& bytes);
+  // Appends fields from `first` on, and returns the first that needs care, or `end`.
+  const Padding* (*pad_cells)(const Cell* cells, const Padding* first, const Padding* end, Buffer& to);
 };
 
 const CopyKernels& copy_kernels();

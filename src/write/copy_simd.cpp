@@ -88,16 +88,50 @@ bool copy_swapping(std::string_view text, char from, char into, char* to) {
   return !clash || from == into;
 }
 
-bool holds_any(std::string_view text, const ByteSet& bytes) {
-  for (size_t done = 0; done < text.size(); done += hn::Lanes(kBytes)) {
-    if (any_in_first(members(load(text.data() + done), bytes), text.size() - done)) return true;
+HWY_INLINE void fill(Vector pad, size_t count, char* to) {
+  size_t done = 0;
+  do {
+    store(pad, to + done);
+    done += hn::Lanes(kBytes);
+  } while (HWY_UNLIKELY(done < count));
+}
+
+const Padding* pad_cells(const Cell* cells, const Padding* first, const Padding* end, Buffer& to) {
+  const hn::RebindToSigned<Bytes> signed_bytes;
+  char* out = to.room(0);
+  const char* const limit = to.data() + to.capacity();
+  for (; first != end; ++first) {
+    const Padding field = *first;
+    const Cell cell = cells[field.cell];
+    const bool fits = field.lead.size() + 2 * size_t{field.width} < static_cast<size_t>(limit - out);
+    const bool signed_with_zeros = (field.pad == '0') & (cell.data[0] < '0');
+    if (HWY_UNLIKELY(!(fits & field.types.has(cell.type) & (cell.size <= field.width) & !signed_with_zeros))) break;
+
+    // Pads both sides, and lets the value and the next field overwrite what is not wanted.
+    const Vector pad = hn::Set(kBytes, static_cast<uint8_t>(cell.is_null() ? ' ' : field.pad));
+    char* const start = copy_glue(field.lead, out);
+    char* const value = start + (field.right_aligned.has(cell.type) ? field.width - cell.size : 0);
+    fill(pad, field.width, start);
+    bool unprintable = false;
+    size_t done = 0;
+    do {
+      const Vector bytes = load(cell.data + done);
+      const auto below_space = hn::Lt(hn::BitCast(signed_bytes, bytes), hn::Set(signed_bytes, ' '));
+      unprintable |= any_in_first(hn::RebindMask(kBytes, below_space), cell.size - done);
+      store(bytes, value + done);
+      done += hn::Lanes(kBytes);
+    } while (done < cell.size);
+    if (HWY_UNLIKELY(unprintable)) break;
+    fill(pad, field.width, value + cell.size);
+    out = start + field.width;
   }
-  return false;
+  to.set_end(out);
+  return first;
 }
 
 }  // namespace
 
-CopyKernels target_kernels() { return {copy_cells, copy_swapping, holds_any}; }
+CopyKernels target_kernels() { return {copy_cells, copy_swapping, pad_cells}; }
 
 }  // namespace outfeed::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

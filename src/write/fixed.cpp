@@ -13,11 +13,20 @@
 namespace outfeed {
 namespace {
 
+// The text is followed by kPadding bytes.
+bool holds_line_break(std::string_view text) {
+  uint32_t found = 0;
+  for (size_t done = 0; done < text.size(); done += 16) {
+    const SixteenBytes bytes = sixteen_at(text.data() + done);
+    found |= mask_of((bytes == '\n') | (bytes == '\r')) & first_bytes(text.size() - done);
+  }
+  return found != 0;
+}
+
 class FixedWriter : public RecordWriter {
  public:
   FixedWriter(const Format& format, const RecordShape& shape, const std::string& line_end)
       : format_(format), names_(field_names(shape)), line_end_(text_.keep(line_end)) {
-    line_breaks_.add("\r\n");
     if (const auto& null = format.options().null) null_ = {text_.keep(*null), Type::text};
     place_fields(shape);
   }
@@ -28,47 +37,27 @@ class FixedWriter : public RecordWriter {
     const Encoding& encoding = format_.encoding();
     workspace.utf8.clear();
     Buffer& text = encoding.is_utf8() ? to : workspace.utf8;
-    size_t checked = text.size();
-    // Ends a stretch of text: looks at it once for line breaks, and encodes it.
-    const auto flush = [&] {
-      if (holds_any_(text.view().substr(checked), line_breaks_)) refuse_line_breaks(cells);
-      if (!encoding.is_utf8()) format_.encode(workspace, cells, names_, to);
-    };
-
-    const Slot* slot = slots_.data();
-    try {
-      for (const Slot* end = slot + slots_.size(); slot != end; ++slot) {
-        const Cell& cell = cells[slot->field].is_null() ? null_ : cells[slot->field];
-        char* out = text.room(slot->room + (slot->width ? 0 : cell.size));
-        if (!slot->lead.empty()) out = copy_padded(slot->lead, out);
-        if (slot->usage == Usage::display) [[likely]] {
-          text.set_end(slot->width ? slot->width->write_padded(cell, workspace, out) : copy_padded(cell.text(), out));
-          if (encodes_each_field_) flush();
-        } else {
-          text.set_end(out);
-          flush();
-          write_computational(*slot, cells[slot->field], to);
-          checked = text.size();
-        }
-      }
-    } catch (BadValue& bad) {
-      bad.in_column(names_[slot->field]);
-      throw;
+    const Padding* const end = padding_.data() + padding_.size();
+    for (const Padding* field = padding_.data(); (field = pad_cells_(cells, field, end, text)) != end; ++field) {
+      const Slot& slot = slots_[field - padding_.data()];
+      text.append_padded(field->lead);
+      in_column(names_[field->cell], [&] {
+        if (slot.usage == Usage::display) write_with_care(slot, cells[field->cell], workspace, text);
+        if (!encoding.is_utf8() && (encodes_each_field_ || slot.usage != Usage::display))
+          format_.encode(workspace, cells, names_, to);
+        if (slot.usage != Usage::display) write_computational(slot, field->width, cells[field->cell], to);
+      });
     }
-    flush();
+    if (!encoding.is_utf8()) format_.encode(workspace, cells, names_, to);
     if (encoding.is_utf8()) return to.append_padded(line_end_);
     to.append(format_.line_end());
   }
 
  private:
+  // What a field needs besides its Padding.
   struct Slot {
-    size_t field;
-    // The delimiter and the gap before the field.
-    std::string_view lead;
     std::optional<Width> width;
-    size_t room;
     Usage usage;
-    size_t bytes;
     bool is_signed;
   };
 
@@ -123,13 +112,13 @@ class FixedWriter : public RecordWriter {
     }
     std::optional<Width> width;
     if (field.width) width.emplace(field, format_);
-    slots_.push_back({.field = index,
-                      .lead = text_.keep(lead),
-                      .width = width,
-                      .room = lead.size() + (width ? width->room() : 0),
-                      .usage = field.usage,
-                      .bytes = static_cast<size_t>(field.width.value_or(0)),
-                      .is_signed = field.sign != Sign::none});
+    Padding padding = width ? width->padding() : Padding();
+    if (encodes_each_field_ || field.usage != Usage::display) padding.types = {};
+    if (!null_.is_null()) padding.types = padding.types.without({Type::null});
+    padding.lead = text_.keep(lead);
+    padding.cell = index;
+    padding_.push_back(padding);
+    slots_.push_back({width, field.usage, field.sign != Sign::none});
   }
 
   void check_length(const RecordShape& shape, size_t length) const {
@@ -147,20 +136,20 @@ class FixedWriter : public RecordWriter {
     }
   }
 
-  void write_computational(const Slot& slot, const Cell& cell, Buffer& to) const {
-    if (cell.is_null()) return to.append(slot.bytes, format_.encoding().encoded(" ").back());
-    const Int128 units = read_decimal(cell, '.').units;
-    (slot.usage == Usage::packed ? write_packed : write_binary)(units, slot.bytes, slot.is_signed,
-                                                                to.extend(slot.bytes));
+  void write_with_care(const Slot& slot, const Cell& value, Workspace& workspace, Buffer& to) const {
+    const Cell& cell = value.is_null() ? null_ : value;
+    if (holds_line_break(cell.text())) {
+      throw BadValue(cell.text(), "holds a line break, which a fixed-width field cannot",
+                     "replace it in the field's `value`, as with translate(x, chr(10) || chr(13), '  ')");
+    }
+    if (!slot.width) return to.append_padded(cell.text());
+    to.set_end(slot.width->write_padded(cell, workspace, to.room(slot.width->room())));
   }
 
-  void refuse_line_breaks(const Cell* cells) const {
-    for (size_t field = 0; field < names_.size(); ++field) {
-      if (cells[field].text().find_first_of("\r\n") == std::string_view::npos) continue;
-      throw BadValue(cells[field].text(), "holds a line break, which a fixed-width field cannot",
-                     "replace it in the field's `value`, as with translate(x, chr(10) || chr(13), '  ')")
-          .in_column(names_[field]);
-    }
+  void write_computational(const Slot& slot, size_t bytes, const Cell& cell, Buffer& to) const {
+    if (cell.is_null()) return to.append(bytes, format_.encoding().encoded(" ").back());
+    const Int128 units = read_decimal(cell, '.').units;
+    (slot.usage == Usage::packed ? write_packed : write_binary)(units, bytes, slot.is_signed, to.extend(bytes));
   }
 
   const Format& format_;
@@ -168,9 +157,10 @@ class FixedWriter : public RecordWriter {
   Arena text_;
   std::string_view line_end_;
   Cell null_;
-  ByteSet line_breaks_;
-  decltype(CopyKernels::holds_any) holds_any_ = copy_kernels().holds_any;
+  decltype(CopyKernels::pad_cells) pad_cells_ = copy_kernels().pad_cells;
   bool encodes_each_field_ = false;
+  // Both in order of position.
+  std::vector<Padding> padding_;
   std::vector<Slot> slots_;
   std::vector<FieldPosition> positions_;
 };

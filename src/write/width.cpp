@@ -34,6 +34,14 @@ Width::Width(const FieldSpec& field, const Format& format)
   right_aligned_ = right ? TypeSet::all() : field.align ? TypeSet() : kNumberTypes;
 }
 
+Padding Width::padding() const {
+  const bool is_bytewise = pad_.size() == 1 && unit_shift_ == 0;
+  return {.width = static_cast<uint32_t>(width_),
+          .types = is_bytewise ? TypeSet::all() : TypeSet(),
+          .right_aligned = right_aligned_,
+          .pad = pad_.front()};
+}
+
 Width::Fitted Width::cut(const Cell& cell, size_t size, Workspace& workspace) const {
   if (!truncates_ || !is_text(cell.type)) {
     throw BadValue(

@@ -18,7 +18,7 @@ class Width {
   };
 
   // A value that is too long is cut, or is a BadValue.
-  [[gnu::always_inline]] Fitted fit(const Cell& cell, Workspace& workspace) const {
+  Fitted fit(const Cell& cell, Workspace& workspace) const {
     const size_t size = measure(cell.text());
     if (size > width_) [[unlikely]] {
       return cut(cell, size, workspace);
@@ -26,10 +26,12 @@ class Width {
     return {cell.text(), (width_ - size) >> unit_shift_};
   }
 
+  // The same for CopyKernels::pad_cells(), but for the field's place.
+  Padding padding() const;
   // The most that write_padded() writes.
   size_t room() const { return 4 * width_; }
   // Writes the value and its padding, followed by up to kPadding bytes that mean nothing. Returns the end.
-  [[gnu::always_inline]] char* write_padded(const Cell& cell, Workspace& workspace, char* to) const {
+  char* write_padded(const Cell& cell, Workspace& workspace, char* to) const {
     auto [text, gap] = fit(cell, workspace);
     // NULL is blank, whatever the padding.
     const std::string_view pad = cell.is_null() ? " " : std::string_view(pad_);
@@ -44,7 +46,7 @@ class Width {
  private:
   enum class Unit : uint8_t { utf8_byte, character, encoded_byte };
 
-  [[gnu::always_inline]] size_t measure(std::string_view text) const {
+  size_t measure(std::string_view text) const {
     if (unit_ == Unit::utf8_byte) return text.size();
     return unit_ == Unit::character ? count_padded_characters(text) : encoding_.encoded_size(text);
   }
