@@ -73,6 +73,8 @@ struct CopyRules {
   // A value needs care if it holds one of these bytes, or is not NULL and has this size.
   ByteSet special;
   uint32_t special_size = ~uint32_t{0};
+  // The size of all the glue.
+  size_t glue_bytes = 0;
 };
 
 // How one fixed-width field is written when its value is printable ASCII, fits, and has no sign to move.
@@ -96,6 +98,8 @@ struct CopyKernels {
   bool (*copy_swapping)(std::string_view text, char from, char into, char* to);
   // Appends fields from `first` on, and returns the first that needs care, or `end`.
   const Padding* (*pad_cells)(const Cell* cells, const Padding* first, const Padding* end, Buffer& to);
+  // A Padding with a longer width or lead must have no types.
+  size_t widest_padding;
 };
 
 const CopyKernels& copy_kernels();

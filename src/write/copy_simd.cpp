@@ -20,8 +20,14 @@ constexpr Bytes kBytes;
 HWY_INLINE Vector load(const char* from) { return hn::LoadU(kBytes, reinterpret_cast<const uint8_t*>(from)); }
 HWY_INLINE void store(Vector bytes, char* to) { hn::StoreU(bytes, kBytes, reinterpret_cast<uint8_t*>(to)); }
 
+// All ones in the first `count` bytes, of which there are at most a vector's. One load is cheaper than FirstN().
+HWY_INLINE Vector first_lanes(size_t count) {
+  static constexpr uint64_t kOnesThenZeros[8] = {~0ULL, ~0ULL, ~0ULL, ~0ULL};
+  return load(reinterpret_cast<const char*>(kOnesThenZeros) + 32 - count);
+}
+
 HWY_INLINE bool any_in_first(Mask mask, size_t count) {
-  return !hn::AllFalse(kBytes, hn::And(mask, hn::FirstN(kBytes, std::min(count, hn::Lanes(kBytes)))));
+  return !hn::AllFalse(kBytes, hn::And(mask, hn::MaskFromVec(first_lanes(std::min(count, hn::Lanes(kBytes))))));
 }
 
 // Copies text that is nearly always shorter than a vector.
@@ -34,42 +40,56 @@ HWY_INLINE char* copy_glue(std::string_view text, char* to) {
   return to + text.size();
 }
 
-HWY_INLINE Mask members(Vector bytes, const ByteSet& set) {
-#if HWY_TARGET == HWY_SCALAR
-  return hn::FirstN(kBytes, set.exact[hn::GetLane(bytes)] ? 1 : 0);
-#else
-  const Vector low = hn::And(bytes, hn::Set(kBytes, 15));
-  const Vector shared =
-      hn::And(hn::TableLookupBytes(hn::LoadDup128(kBytes, set.by_low.data()), low),
-              hn::TableLookupBytes(hn::LoadDup128(kBytes, set.by_high.data()), hn::ShiftRight<4>(bytes)));
-  return hn::Not(hn::Eq(shared, hn::Zero(kBytes)));
-#endif
-}
+// A ByteSet in registers.
+class VectorSet {
+ public:
+  explicit VectorSet(const ByteSet& set)
+      : set_(set),
+        by_low_(hn::LoadDup128(kBytes, set.by_low.data())),
+        by_high_(hn::LoadDup128(kBytes, set.by_high.data())) {}
 
-// Copies all of the text, or returns false at the first special byte.
-HWY_INLINE bool copy_ordinary(std::string_view text, const ByteSet& special, char* to) {
-  size_t done = 0;
-  do {
-    const Vector bytes = load(text.data() + done);
-    if (HWY_UNLIKELY(any_in_first(members(bytes, special), text.size() - done))) return false;
-    store(bytes, to + done);
-    done += hn::Lanes(kBytes);
-  } while (done < text.size());
-  return true;
-}
+  // Whether one of the first `count` bytes may be in the set.
+  HWY_INLINE bool meets(Vector bytes, size_t count) const {
+#if HWY_TARGET == HWY_SCALAR
+    return count > 0 && set_.exact[hn::GetLane(bytes)];
+#else
+    const Vector shared = hn::And(hn::TableLookupBytes(by_low_, hn::And(bytes, hn::Set(kBytes, 15))),
+                                  hn::TableLookupBytes(by_high_, hn::ShiftRight<4>(bytes)));
+    return !hn::AllTrue(kBytes, hn::Eq(hn::And(shared, first_lanes(count)), hn::Zero(kBytes)));
+#endif
+  }
+
+ private:
+  [[maybe_unused]] const ByteSet& set_;
+  Vector by_low_;
+  Vector by_high_;
+};
 
 size_t copy_cells(const Cell* cells, const Glue* glue, size_t first, size_t end, const CopyRules& rules, Buffer& to) {
-  char* out = to.room(0);
-  const char* const limit = to.data() + to.capacity();
+  const size_t lanes = hn::Lanes(kBytes);
+  const VectorSet special(rules.special);
   const uint32_t special_size = rules.special_size;
+  // Enough while no value is longer than a vector.
+  const size_t usual_room = rules.glue_bytes + (end - first) * lanes;
+  char* out = to.room(usual_room);
   for (; first < end; ++first) {
     const Cell cell = cells[first];
-    const Glue around = glue[first];
-    const bool fits = around.before.size() + cell.size + around.after.size() < static_cast<size_t>(limit - out);
+    const Glue& around = glue[first];
+    if (HWY_UNLIKELY(!around.types.has(cell.type))) break;
     // Not &&: whether a value is NULL cannot be predicted.
-    if (HWY_UNLIKELY(!(fits & around.types.has(cell.type) & ((cell.size != special_size) | cell.is_null())))) break;
-    char* const value = copy_glue(around.before, out);
-    if (!copy_ordinary(cell.text(), rules.special, value)) break;
+    if (HWY_UNLIKELY(((cell.size ^ special_size) | static_cast<uint32_t>(cell.is_null())) == 0)) break;
+    if (HWY_UNLIKELY(cell.size > lanes)) {
+      to.set_end(out);
+      out = to.room(usual_room + cell.size);
+    }
+    char* const value = around.before.empty() ? out : copy_glue(around.before, out);
+    size_t done = 0;
+    for (; HWY_UNLIKELY(cell.size - done > lanes) && !special.meets(load(cell.data + done), lanes); done += lanes) {
+      store(load(cell.data + done), value + done);
+    }
+    const Vector last = load(cell.data + done);
+    if (HWY_UNLIKELY(special.meets(last, std::min(cell.size - done, lanes)))) break;
+    store(last, value + done);
     out = copy_glue(around.after, value + cell.size);
   }
   to.set_end(out);
@@ -88,42 +108,24 @@ bool copy_swapping(std::string_view text, char from, char into, char* to) {
   return !clash || from == into;
 }
 
-HWY_INLINE void fill(Vector pad, size_t count, char* to) {
-  size_t done = 0;
-  do {
-    store(pad, to + done);
-    done += hn::Lanes(kBytes);
-  } while (HWY_UNLIKELY(done < count));
-}
-
 const Padding* pad_cells(const Cell* cells, const Padding* first, const Padding* end, Buffer& to) {
   const hn::RebindToSigned<Bytes> signed_bytes;
-  char* out = to.room(0);
-  const char* const limit = to.data() + to.capacity();
+  char* out = to.room((end - first) * 2 * hn::Lanes(kBytes));
   for (; first != end; ++first) {
-    const Padding field = *first;
+    const Padding& field = *first;
     const Cell cell = cells[field.cell];
-    const bool fits = field.lead.size() + 2 * size_t{field.width} < static_cast<size_t>(limit - out);
-    const bool signed_with_zeros = (field.pad == '0') & (cell.data[0] < '0');
-    if (HWY_UNLIKELY(!(fits & field.types.has(cell.type) & (cell.size <= field.width) & !signed_with_zeros))) break;
-
-    // Pads both sides, and lets the value and the next field overwrite what is not wanted.
-    const Vector pad = hn::Set(kBytes, static_cast<uint8_t>(cell.is_null() ? ' ' : field.pad));
-    char* const start = copy_glue(field.lead, out);
-    char* const value = start + (field.right_aligned.has(cell.type) ? field.width - cell.size : 0);
-    fill(pad, field.width, start);
-    bool unprintable = false;
-    size_t done = 0;
-    do {
-      const Vector bytes = load(cell.data + done);
-      const auto below_space = hn::Lt(hn::BitCast(signed_bytes, bytes), hn::Set(signed_bytes, ' '));
-      unprintable |= any_in_first(hn::RebindMask(kBytes, below_space), cell.size - done);
-      store(bytes, value + done);
-      done += hn::Lanes(kBytes);
-    } while (done < cell.size);
-    if (HWY_UNLIKELY(unprintable)) break;
-    fill(pad, field.width, value + cell.size);
-    out = start + field.width;
+    const size_t width = field.width;
+    if (HWY_UNLIKELY(!field.types.has(cell.type)) || HWY_UNLIKELY(cell.size > width)) break;
+    if (HWY_UNLIKELY(field.pad == '0' && cell.data[0] < '0')) break;
+    const Vector pad = hn::Set(kBytes, static_cast<uint8_t>(field.pad));
+    const Vector padded = hn::IfThenElse(hn::MaskFromVec(first_lanes(cell.size)), load(cell.data), pad);
+    if (HWY_UNLIKELY(!hn::AllTrue(signed_bytes, hn::Gt(hn::BitCast(signed_bytes, padded), hn::Set(signed_bytes, 31)))))
+      break;
+    if (HWY_UNLIKELY(!field.lead.empty())) out = copy_glue(field.lead, out);
+    const size_t gap = field.right_aligned.has(cell.type) ? width - cell.size : 0;
+    store(pad, out);
+    store(padded, out + gap);
+    out += width;
   }
   to.set_end(out);
   return first;
@@ -131,7 +133,7 @@ const Padding* pad_cells(const Cell* cells, const Padding* first, const Padding*
 
 }  // namespace
 
-CopyKernels target_kernels() { return {copy_cells, copy_swapping, pad_cells}; }
+CopyKernels target_kernels() { return {copy_cells, copy_swapping, pad_cells, hn::Lanes(kBytes)}; }
 
 }  // namespace outfeed::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -113,8 +113,9 @@ class FixedWriter : public RecordWriter {
     std::optional<Width> width;
     if (field.width) width.emplace(field, format_);
     Padding padding = width ? width->padding() : Padding();
-    if (encodes_each_field_ || field.usage != Usage::display) padding.types = {};
-    if (!null_.is_null()) padding.types = padding.types.without({Type::null});
+    const bool is_wide = std::max<size_t>(padding.width, lead.size()) > copy_kernels().widest_padding;
+    if (is_wide || encodes_each_field_ || field.usage != Usage::display) padding.types = {};
+    if (!null_.is_null() || padding.pad != ' ') padding.types = padding.types.without({Type::null});
     padding.lead = text_.keep(lead);
     padding.cell = index;
     padding_.push_back(padding);

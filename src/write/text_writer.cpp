@@ -3,6 +3,7 @@
 namespace outfeed {
 
 void TextWriter::add_field(std::string_view before, std::string_view after, TypeSet plain_types) {
+  rules_.glue_bytes += before.size() + after.size();
   glue_.push_back({glue_text_.keep(before), glue_text_.keep(after), plain_types});
 }
 
