@@ -49,6 +49,7 @@ class JobRun {
       if (attempt(exported->spec(), [&] { exported->run(publication_); })) done.push_back(exported.get());
     }
     if (done.empty() && summary_.error) throw Error(*summary_.error);
+    run_.shared_files.close();
     stage_manifests(done, run_, publication_);
     for (const ExportRun* exported : done) add_to_summary(*exported);
     commit();
@@ -84,8 +85,12 @@ class JobRun {
     }
     for (const StagedOutput& output : exported.staged()) {
       for (const OutputFile& file : output.files) {
-        summary_.files.push_back({file.staged.path(), file.rows, file.staged.published_size()});
-        run_.observer.trace(fmt::format("wrote {} to {}", counted(file.rows, "row"), file.staged.path()));
+        const std::string& path = file.staged.path();
+        auto& listed = summary_.files;
+        auto entry = run_.shared_files.has(path) ? std::ranges::find(listed, path, &WrittenFile::path) : listed.end();
+        if (entry == listed.end()) entry = listed.insert(entry, {path, 0, file.staged.published_size()});
+        entry->rows += file.rows;
+        run_.observer.trace(fmt::format("wrote {} to {}", counted(file.rows, "row"), path));
       }
     }
   }

@@ -20,18 +20,6 @@ std::string comparable_lines(std::string_view bytes, const Encoding& encoding) {
   return "\n" + lines + "\n";
 }
 
-void require_same_names(const StagedFile& file, const Format& format, std::string_view names_row) {
-  const std::string found = comparable_lines(file.existing_start(kEdgeBytes + names_row.size()), format.encoding());
-  const std::string wanted = comparable_lines(names_row, format.encoding());
-  // Rows that end in something other than a line break are all one line here.
-  const bool has_lines = format.line_end().find_first_of("\r\n") != std::string::npos;
-  if (found.find(has_lines ? wanted : wanted.substr(1, wanted.size() - 2)) != std::string::npos) return;
-  throw Error::bad_data({file.path()},
-                        fmt::format("cannot append rows of {} to a file that starts {}", shown(trimmed(wanted)),
-                                    shown(found.substr(1, found.find('\n', 1) - 1))),
-                        "give `columns` the file's names in its order, or write another file");
-}
-
 void reopen_root(StagedFile& file, const FileLayout& layout) {
   const Encoding& encoding = layout.format.encoding();
   Workspace workspace;
@@ -70,9 +58,23 @@ void reopen_root(StagedFile& file, const FileLayout& layout) {
 
 }  // namespace
 
+void require_same_names(const std::string& path, std::string_view start, const Format& format,
+                        std::string_view names_row) {
+  const std::string found = comparable_lines(start, format.encoding());
+  const std::string wanted = comparable_lines(names_row, format.encoding());
+  // Rows that end in something other than a line break are all one line here.
+  const bool has_lines = format.line_end().find_first_of("\r\n") != std::string::npos;
+  if (found.find(has_lines ? wanted : wanted.substr(1, wanted.size() - 2)) != std::string::npos) return;
+  throw Error::bad_data({path},
+                        fmt::format("cannot append rows of {} to a file that starts {}", shown(trimmed(wanted)),
+                                    shown(found.substr(1, found.find('\n', 1) - 1))),
+                        "give `columns` the file's names in its order, or write another file");
+}
+
 bool continue_lines(StagedFile& file, const Format& format, const std::optional<std::string>& names_row) {
   if (file.existing_size() == 0 || file.existing_start(1).empty()) return false;
-  if (names_row) require_same_names(file, format, *names_row);
+  if (names_row)
+    require_same_names(file.path(), file.existing_start(kEdgeBytes + names_row->size()), format, *names_row);
   const std::string& line_end = format.line_end();
   const std::string line_feed = format.encoding().encoded("\n");
   const std::string end = file.existing_end(line_end.size() + line_feed.size());

@@ -8,6 +8,10 @@
 
 namespace outfeed {
 
+// Throws unless a line of `start`, the first bytes of the file at `path`, has the same names as `names_row`.
+void require_same_names(const std::string& path, std::string_view start, const Format& format,
+                        std::string_view names_row);
+
 // Checks the row of names, when there is one, and ends the last line.
 bool continue_lines(StagedFile& file, const Format& format, const std::optional<std::string>& names_row);
 

@@ -45,6 +45,8 @@ FileSet::FileSet(const Output& output, const FileSetContext& context)
       spec_(output.spec()),
       context_(context),
       index_(std::make_unique<Index>()),
+      leaves_open_(context.run.purpose == Purpose::run && !context.rehearsing &&
+                   is_appended_to_later(context.run.job, context.spec, spec_)),
       late_cells_(context.schema.size()) {
   if (spec_.parts > 1)
     edges_ = {spec_.header_in_all, spec_.xml_root_in_all || !output.layout().format.is(OutputFormat::xml),
@@ -203,10 +205,12 @@ void FileSet::begin_file(Series& series, int64_t part, const LaidRow* first) {
     series.document.emplace(output_.layout(), edges_, foresees ? &(*forecasts)[documents_++] : nullptr, scratch_);
     if (context_.rehearsing) series.document->record_into(forecasts->emplace_back());
   }
-  const bool continues = continue_file(file.staged, output_.layout());
+  const bool is_shared = !context_.rehearsing && context_.run.shared_files.has(path);
+  const bool continues =
+      is_shared ? file.size() + file.staged.existing_size() > 0 : continue_file(file.staged, output_.layout());
   in_file(file, [&] {
     series.document->begin_part(file, series.numbers, first, continues);
-    if (continues) file.staged.set_fallback_head(series.document->omitted_head());
+    if (continues && !is_shared) file.staged.set_fallback_head(series.document->omitted_head());
   });
 }
 
@@ -218,7 +222,7 @@ void FileSet::end_file(Series& series, bool last) {
       throw Error::bad_data({file->staged.path()}, "its header and trailer take it past `max_bytes`",
                             "raise `max_bytes`");
     }
-    file->staged.close();
+    leaves_open_ ? context_.run.shared_files.keep_open(file->staged, output_) : file->staged.close();
   }
   series.document.reset();
 }
@@ -238,10 +242,13 @@ StagedFile& FileSet::stage(const Series& series) {
                        "make the values alike, as with {=upper(x)}, or set `case_sensitive_names`");
   }
   context_.run.sources.refuse_as_output(path, spec_.path.origin);
+  if (!context_.rehearsing) {
+    if (StagedFile* shared = context_.run.shared_files.take(path, output_)) return *shared;
+  }
 
   StageOptions options = {.if_exists = spec_.if_exists,
-                          .patchable = output_.layout().patches(),
-                          .hashed = spec_.manifest || !spec_.deliver.empty()};
+                          .patchable = leaves_open_ || output_.layout().patches(),
+                          .hashed = leaves_open_ || spec_.manifest || !spec_.deliver.empty()};
   if (const XmlTools* tools = output_.xml_tools()) {
     options.convert = [tools, path](File& plain, const ByteSink& sink) { tools->apply(plain, path, sink); };
   } else if (output_.layout().format.is(OutputFormat::xlsx)) {

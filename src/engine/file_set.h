@@ -97,6 +97,7 @@ class FileSet {
   uint64_t rows_ = 0;
   uint64_t rejected_ = 0;
   bool cut_short_ = false;
+  bool leaves_open_;
 
   std::unique_ptr<Chooser> chooser_;
   std::vector<Cell> late_cells_;

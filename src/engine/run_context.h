@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/shared_files.h"
 #include "engine/sources.h"
 #include "publish/job_state.h"
 
@@ -21,6 +22,7 @@ struct RunContext {
   // In a preview, the most rows shown in each file.
   uint64_t preview_rows = 0;
   Sources sources = {job, options, observer, purpose == Purpose::preview};
+  SharedFiles shared_files;
 
   // A path that a template gave, as it can be opened.
   std::string resolved(const std::string& path) const {
