@@ -20,6 +20,7 @@ incremental = { column = "at", key = ["id"] }
 name = "split"
 path = "out/{run_number}/{region}-{sequence}.csv"
 sequence = { per = ["region"] }
+deliver = [{ to = "bank", retries = 0 }]
 
 [[export]]
 name = "appended"
@@ -56,6 +57,7 @@ def job(outfeed):
     before = outfeed.files()
     rows = b"".join(b'<row id="%d"/>\n' % i for i in (3, 4, 5))
     after = before | {"out/2/s-2.csv": b"id\n3\n5\n", "out/2/n-2.csv": b"id\n4\n", "latest.csv": b"id\n3\n4\n5\n"}
+    after |= {"bank/s-2.csv": after["out/2/s-2.csv"], "bank/n-2.csv": after["out/2/n-2.csv"]}
     return before, after | {"all.xml": before["all.xml"].replace(b"</root>", rows + b"</root>")}
 
 
@@ -67,6 +69,7 @@ def check_next_run(outfeed, after):
     assert files["all.xml"].split() == after["all.xml"].split()
     assert files | {"latest.csv": 0, "all.xml": 0} == after | {"latest.csv": 0, "all.xml": 0}
     assert hidden_names(outfeed) == []
+    assert list(outfeed.folder.glob(".outfeed/*-outbox")) == []
 
 
 @pytest.mark.parametrize("how, lacks", [("kill", False), ("once", False), ("full", True)])

@@ -60,6 +60,7 @@ Command init_command();
 Command convert_command();
 Command history_command();
 Command state_command();
+Command deliver_command();
 Command ui_command();
 Command generate_command();
 

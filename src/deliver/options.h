@@ -19,10 +19,15 @@ struct DeliveryOptions {
   std::optional<std::string> destination;
   // A template for a folder or a URL. It holds no password: one written in the URL has been moved to `password`.
   std::optional<Code> to;
+  // `to` before any placeholder was expanded, with no password. For a command, its program and a hash of the rest.
+  std::string as_written;
   std::vector<std::string> command;
   std::optional<std::string> password;
   std::optional<std::string> key_file;
   std::optional<std::string> host_key;
+  std::optional<std::string> ca_file;
+  std::optional<std::string> endpoint;
+  std::optional<std::string> region;
   double timeout_seconds = 60;
   int retries = 3;
   std::optional<Code> marker;
@@ -34,13 +39,20 @@ struct DeliveryOptions {
   MessagePer message = MessagePer::file;
   RunInfo run_info = RunInfo::exclude;
   Origins origins;
+
+  // Equal for the entries that mean one destination, in this run and in others.
+  const std::string& identity() const { return destination ? *destination : as_written; }
 };
+
+// Whether one of them sends a message for each row.
+bool delivers_rows(const std::vector<DeliveryOptions>& deliveries);
 
 struct SmtpOptions {
   // Holds no password.
   std::string url;
   std::string from;
   std::optional<std::string> password;
+  std::optional<std::string> ca_file;
   Origins origins;
 };
 
@@ -48,6 +60,7 @@ struct NotifyOptions {
   // Addresses: the names of groups have been replaced by their members.
   std::vector<std::string> to;
   bool always = false;
+  Origins origins;
 };
 
 }  // namespace outfeed

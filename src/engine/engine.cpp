@@ -4,6 +4,9 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "engine/deliver_notice.h"
+#include "engine/deliver_plan.h"
+#include "engine/deliver_round.h"
 #include "engine/manifest.h"
 #include "engine/run_log.h"
 #include "value/missing_column.h"
@@ -44,13 +47,19 @@ class JobRun {
     for (const ExportSpec* spec : chosen_exports(run_.job, run_.options)) {
       attempt(*spec, [&] { exports_.push_back(bound_export(*spec, run_)); });
     }
+    for (const auto& exported : exports_) check_deliveries(*exported, run_.job);
+    DeliveryPlan deliveries(run_, publication_);
     std::vector<const ExportRun*> done;
     for (const auto& exported : exports_) {
-      if (attempt(exported->spec(), [&] { exported->run(publication_); })) done.push_back(exported.get());
+      const auto stage = [&] {
+        exported->run(publication_);
+        deliveries.add_files(*exported);
+      };
+      if (attempt(exported->spec(), stage)) done.push_back(exported.get());
     }
     if (done.empty() && summary_.error) throw Error(*summary_.error);
     run_.shared_files.close();
-    stage_manifests(done, run_, publication_);
+    deliveries.finish(done, stage_manifests(done, run_, publication_));
     for (const ExportRun* exported : done) add_to_summary(*exported);
     commit();
     return summary_;
@@ -117,6 +126,15 @@ class JobRun {
   std::vector<RecordedFile> rejects_;
 };
 
+// A run that failed still makes the deliveries that earlier ones owe, unless the job itself is at fault.
+void deliver_after_run(const Job& job, JobState& state, RunSummary& summary, Reporter& reporter) {
+  const ExitCode code = summary.error ? summary.error->code() : ExitCode::done;
+  if (code == ExitCode::bad_job || code == ExitCode::unfinished || code == ExitCode::interrupted) return;
+  const std::optional<Error> error = deliver_owed(job, state, reporter).error;
+  if (error && summary.error) reporter.warn(error->what());
+  if (!summary.error) summary.error = error;
+}
+
 // Bytes that are not text, as in a packed field, are shown as dots.
 std::string readable(std::string_view bytes, const Encoding& encoding) {
   Buffer decoded;
@@ -150,34 +168,44 @@ std::vector<const ExportSpec*> chosen_exports(const Job& job, const RunOptions& 
 
 RunSummary run_job(const Job& job, const RunOptions& options, RunObserver& observer) {
   RunLog log(job.log, observer);
-  const auto state = open_state(job, options, !options.dry_run, log);
-  const Clock& clock = job.variables.clock();
-  if (state) state->begin_run(absl::FormatTime("%Y-%m-%d %H:%M:%S", clock.start, clock.local_zone));
+  std::unique_ptr<JobState> state;
+  RunSummary summary;
+  bool published = false;
   try {
+    auto opened = open_state(job, options, !options.dry_run, log);
+    const Clock& clock = job.variables.clock();
+    if (opened) opened->begin_run(absl::FormatTime("%Y-%m-%d %H:%M:%S", clock.start, clock.local_zone));
+    state = std::move(opened);
     RunContext run = {job, options, log, Purpose::run, state.get()};
-    RunSummary summary = JobRun(run).run();
-    if (state) state->end_run(summary.error ? &*summary.error : nullptr, log.text());
-    return summary;
+    summary = JobRun(run).run();
+    published = true;
   } catch (const Error& error) {
+    if (error.code() == ExitCode::already_running) throw;
     // Ctrl-C reaches the whole pipeline, so what feeds the run may be seen to fail first.
-    const Error cause = interrupt_requested() ? Error::interrupted() : error;
-    if (state) state->end_run(&cause, log.text());
-    throw Error(cause);
+    summary.error = interrupt_requested() ? Error::interrupted() : error;
   }
+  if (state && !options.dry_run) deliver_after_run(job, *state, summary, log);
+  if (!options.dry_run && !interrupt_requested()) send_notice(job, summary, published, log);
+  if (state) state->end_run(summary.error ? &*summary.error : nullptr, log.text());
+  if (!published) throw Error(*summary.error);
+  return summary;
 }
 
 std::vector<Error> check_job(const Job& job, const RunOptions& options, RunObserver& observer) {
   const auto state = open_state(job, options, false, observer);
   RunContext run = {job, options, observer, Purpose::check, state.get()};
   std::vector<Error> problems;
-  for (const ExportSpec* spec : chosen_exports(job, options)) {
+  const auto check = [&](const auto& work) {
     try {
-      bound_export(*spec, run);
+      work();
     } catch (const Error& error) {
       check_interrupt();
       problems.push_back(error);
     }
-  }
+  };
+  for (const ExportSpec* spec : chosen_exports(job, options))
+    check([&] { check_deliveries(*bound_export(*spec, run), job); });
+  check([&] { check_notice(job); });
   return problems;
 }
 

@@ -303,6 +303,12 @@ void ExportRun::write_held_rows(Lane& lane, Publication& publication) {
   lane.sorter.reset();
 }
 
+std::vector<const Output*> ExportRun::outputs() const {
+  std::vector<const Output*> outputs;
+  for (const Output& output : sieve_->outputs()) outputs.push_back(&output);
+  return outputs;
+}
+
 std::vector<StagedOutput> ExportRun::staged() const {
   std::vector<StagedOutput> staged;
   for (const Lane& lane : lanes_) staged.push_back({lane.output, lane.files->files()});

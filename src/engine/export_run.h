@@ -25,6 +25,7 @@ class ExportRun {
   const ExportSpec& spec() const { return spec_; }
   const Variables& variables() const { return variables_; }
   const RowCounts& counts() const { return counts_; }
+  std::vector<const Output*> outputs() const;
   std::vector<StagedOutput> staged() const;
   const Rejects& rejects() const { return rejects_; }
   // False for a preview that left rows out.

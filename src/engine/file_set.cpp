@@ -5,6 +5,8 @@
 
 #include "base/padded_text.h"
 #include "base/text.h"
+#include "deliver/outbox.h"
+#include "deliver/packing.h"
 #include "engine/existing_file.h"
 #include "read/open_source.h"
 #include "script/chooser.h"
@@ -45,7 +47,7 @@ FileSet::FileSet(const Output& output, const FileSetContext& context)
       spec_(output.spec()),
       context_(context),
       index_(std::make_unique<Index>()),
-      leaves_open_(context.run.purpose == Purpose::run && !context.rehearsing &&
+      leaves_open_(context.run.purpose == Purpose::run && !context.rehearsing && spec_.deliver.empty() &&
                    is_appended_to_later(context.run.job, context.spec, spec_)),
       late_cells_(context.schema.size()) {
   if (spec_.parts > 1)
@@ -127,6 +129,10 @@ void FileSet::add_row(ParcelRow& row) {
     return;
   }
   in_file(file, [&] { series->document->add(row.laid); });
+  if (file.row_texts != nullptr) [[unlikely]] {
+    pack_row(row.laid.bytes, output_.layout().format.line_end(), output_.layout().format.encoding(), row_text_);
+    file.row_texts->append(row_text_.view());
+  }
 }
 
 bool FileSet::is_full(Series& series, const LaidRow& row) {
@@ -198,6 +204,10 @@ void FileSet::begin_file(Series& series, int64_t part, const LaidRow* first) {
   OutputFile& file = *series.files.emplace_back(&files_.emplace_back(stage(series)));
   const std::string& path = file.staged.path();
   index_->by_name.emplace(spec_.case_sensitive_names ? path : folded_name(path), &file);
+  JobState* state = context_.run.state;
+  if (delivers_rows(spec_.deliver) && state != nullptr && !state->read_only() && !context_.rehearsing) {
+    file.row_texts = &Outbox(*state).stage_copy(context_.publication, true);
+  }
 
   if (!series.document) {
     std::deque<Forecast>* forecasts = context_.forecasts;
@@ -223,6 +233,7 @@ void FileSet::end_file(Series& series, bool last) {
                             "raise `max_bytes`");
     }
     leaves_open_ ? context_.run.shared_files.keep_open(file->staged, output_) : file->staged.close();
+    if (file->row_texts != nullptr) file->row_texts->close();
   }
   series.document.reset();
 }

@@ -22,6 +22,8 @@ class OutputFile : public Sink {
 
   StagedFile& staged;
   uint64_t rows = 0;
+  // Set when its rows are delivered one by one: the text of each.
+  StagedFile* row_texts = nullptr;
 };
 
 struct FileSetContext {
@@ -102,6 +104,7 @@ class FileSet {
   std::unique_ptr<Chooser> chooser_;
   std::vector<Cell> late_cells_;
   Buffer late_bytes_;
+  Buffer row_text_;
 };
 
 }  // namespace outfeed

@@ -136,8 +136,9 @@ void Output::finish_binding(bool waits) {
   }
   lays_out_late_ = (rows.counters & ~family.counters) != 0 || (sorts() && (spec_.limit || is_preview_));
   holds_rows_ = sorts() || waits || needs_forecast_ || spec_.parts > 1;
-  carries_place_ = lays_out_late_ || path_.splits() || spec_.max_bytes;
-  const bool tells_rows_apart = lays_out_late_ || rolls || spec_.parts > 1 || path_.asks_script() || is_preview_;
+  carries_place_ = lays_out_late_ || path_.splits() || spec_.max_bytes || delivers_rows(spec_.deliver);
+  const bool tells_rows_apart =
+      lays_out_late_ || rolls || spec_.parts > 1 || path_.asks_script() || is_preview_ || delivers_rows(spec_.deliver);
   bundles_ = !tells_rows_apart && !ordering_;
   carries_counts_ = bundles_ || (!flat && !lays_out_late_);
   in_bulk_ = bundles_ && !holds_rows_ && !path_.splits();

@@ -41,6 +41,7 @@ class Sieve {
   Sieve(const ExportSpec& spec, const OutputContext& context, const SourceTotals& totals, bool filters_here);
 
   std::deque<Output>& outputs() { return outputs_; }
+  const std::deque<Output>& outputs() const { return outputs_; }
   const std::vector<size_t>& used_columns() const { return uses_.columns; }
 
   // Totals of the whole source are wanted, so a `limit` does not end the reading.

@@ -4,9 +4,28 @@
 #include "job/binder.h"
 #include "job/scalars.h"
 #include "job/urls.h"
+#include "publish/sha256.h"
 
 namespace outfeed {
 namespace {
+
+// Without this, a misspelt name would be taken for a folder, and the files would go no further.
+void refuse_misspelt_destination(const Setting& to, const Setting& destinations) {
+  if (to.text.find_first_of("/:{") != std::string::npos || to.text.starts_with('.')) return;
+  std::vector<std::string> names;
+  for (const Setting& destination : destinations.items) names.push_back(destination.key);
+  const std::string fix = suggestion(to.text, names);
+  if (!fix.starts_with("did you mean")) return;
+  throw Error::bad_job(to.origin, "there is no destination " + shown(to.text), fix + " For a folder, end it with /");
+}
+
+// The arguments may hold secrets.
+std::string command_as_written(const std::vector<std::string>& command) {
+  constexpr size_t kHashDigits = 8;
+  Sha256 hash;
+  hash.add(joined(command, "\n"));
+  return command.front() + " #" + hash.finish().substr(0, kHashDigits);
+}
 
 // An entry of `deliver` as one table: its own keys, then its destination's, then the export's.
 Setting whole_delivery(const Setting& entry, const TableBinder& output_keys, DeliveryOptions& delivery) {
@@ -25,6 +44,8 @@ Setting whole_delivery(const Setting& entry, const TableBinder& output_keys, Del
       delivery.destination = name;
       table.erase("to");
       inherit(table, with_to(*destination));
+    } else {
+      refuse_misspelt_destination(*to, *destinations);
     }
   }
 
@@ -48,10 +69,12 @@ DeliveryOptions bind_delivery(const Setting& entry, const TableBinder& output_ke
   keys.refuse_both("url", "to");
   keys.refuse_both("command", "to");
   keys.read("command", delivery.command);
+  if (!delivery.command.empty()) delivery.as_written = command_as_written(delivery.command);
   std::optional<std::string> url_password;
   if (const auto to = keys.get<Code>("to")) {
     UrlAndPassword parts = take_password(*to, binding.job.variables);
     delivery.to = Code{std::move(parts.url), to->origin};
+    delivery.as_written = split_password(to->text).url;
     url_password = std::move(parts.password);
     if (delivery.to->text.starts_with("mailto:") && !binding.document.find("smtp")) {
       keys.refuse("to", "mail needs a server", "add [smtp] with `url` and `from`");
@@ -62,6 +85,9 @@ DeliveryOptions bind_delivery(const Setting& entry, const TableBinder& output_ke
   delivery.password = bind_password(keys, std::move(url_password));
   keys.read("key_file", delivery.key_file);
   keys.read("host_key", delivery.host_key);
+  keys.read("ca_file", delivery.ca_file);
+  keys.read("endpoint", delivery.endpoint);
+  keys.read("region", delivery.region);
   keys.read("timeout", delivery.timeout_seconds);
   keys.read("retries", delivery.retries);
   keys.read("marker", delivery.marker);
@@ -79,6 +105,7 @@ SmtpOptions bind_smtp(const TableBinder& keys) {
   const Variables& variables = keys.binding().job.variables;
   SmtpOptions smtp = {.origins = keys.origins()};
   keys.read("from", smtp.from);
+  keys.read("ca_file", smtp.ca_file);
   if (const auto url = keys.get<Code>("url")) {
     UrlAndPassword parts = take_password(*url, variables);
     smtp.url = expand_url({parts.url, url->origin}, variables);
@@ -88,7 +115,7 @@ SmtpOptions bind_smtp(const TableBinder& keys) {
 }
 
 NotifyOptions bind_notify(const TableBinder& keys) {
-  NotifyOptions notify = {.always = keys.is("on", "always")};
+  NotifyOptions notify = {.always = keys.is("on", "always"), .origins = keys.origins()};
   const std::span<const Setting> groups = keys.items("groups");
   std::vector<std::string> group_names;
   for (const Setting& group : groups) group_names.push_back(group.key);

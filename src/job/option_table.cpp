@@ -341,6 +341,9 @@ std::vector<OptionGroup> delivery_groups() {
       Key("password_file", Takes::path, "A file that holds the password"),
       Key("key_file", Takes::path, "SFTP: the private key"),
       Key("host_key", Takes::text, "SFTP: the server's key or its fingerprint"),
+      Key("ca_file", Takes::path, "The certificates to trust, in place of the system's"),
+      Key("endpoint", Takes::text, "S3: the server's URL; by default AWS_ENDPOINT_URL, else Amazon's"),
+      Key("region", Takes::text, "S3: the bucket's region; by default AWS_REGION"),
       Key("timeout", Takes::duration, "How long to wait for the other end", "60s"),
       Key("retries", Takes::integer, "Further tries within one run", "3").range(0, 1000),
       Key("marker", Takes::templated, "The name of an empty file that is sent last"),
@@ -356,6 +359,7 @@ std::vector<OptionGroup> delivery_groups() {
     {"Mail server", {Section::smtp}, {
       Key("url", Takes::templated, "smtp://USER@HOST:PORT, or smtps://").needed(),
       Key("from", Takes::text, "The sender's address").needed(),
+      Key("ca_file", Takes::path, "The certificates to trust, in place of the system's"),
       Key("password", Takes::secret, "The password, best given as {env.NAME}"),
       Key("password_file", Takes::path, "A file that holds the password"),
     }},

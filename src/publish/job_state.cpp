@@ -41,6 +41,14 @@ CREATE TABLE watermarks (
 CREATE TABLE ledger (
   id INTEGER PRIMARY KEY, export TEXT NOT NULL, latest INTEGER NOT NULL, count INTEGER NOT NULL, entries BLOB NOT NULL);
 CREATE INDEX ledger_by_time ON ledger (export, latest, count);
+CREATE TABLE deliveries (
+  id INTEGER PRIMARY KEY, kind INTEGER, export TEXT, position INTEGER, identity TEXT, as_written TEXT, address TEXT,
+  name TEXT, size INTEGER, sha256 TEXT, token TEXT, job TEXT, run INTEGER, time TEXT, rows INTEGER, copy TEXT,
+  local_path TEXT, local_sha256 TEXT, local_encoding TEXT, keeps_local INTEGER, status INTEGER, is_repeat INTEGER,
+  accepted INTEGER, staked INTEGER, error TEXT, removes_local INTEGER);
+CREATE INDEX deliveries_by_file ON deliveries (run, local_path);
+CREATE INDEX deliveries_unfinished ON deliveries (id) WHERE status < 2;
+CREATE INDEX deliveries_to_remove ON deliveries (id) WHERE removes_local;
 PRAGMA user_version = 1;
 COMMIT;
 )";

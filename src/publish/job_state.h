@@ -67,6 +67,7 @@ class JobState {
   static std::unique_ptr<JobState> open_read_only(const std::string& path);
   ~JobState();
 
+  const std::string& path() const { return path_; }
   bool read_only() const { return !lock_.is_open(); }
   // For the tables of ledgers and deliveries.
   StateDatabase& database() { return *database_; }

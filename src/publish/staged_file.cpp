@@ -252,6 +252,11 @@ void StagedFile::finish_hash() {
   sha256_ = std::exchange(hash_, nullptr)->finish();
 }
 
+bool StagedFile::read_back(const std::function<void(const File&)>& work) {
+  if (staged_) staged_->use(work);
+  return staged_ != nullptr;
+}
+
 uint64_t StagedFile::published_size() const {
   return stored_ + (append_plan_ ? append_plan_->existing_size - append_plan_->tail.size() : 0);
 }

@@ -73,6 +73,8 @@ class StagedFile {
   // After close(): the whole file as it will be published, with what it held before an append.
   uint64_t published_size() const;
   const std::string& sha256() const { return sha256_; }
+  // After close(): calls `work` on the bytes as stored. False for a stream, and in a dry run.
+  bool read_back(const std::function<void(const File&)>& work);
   // After close(), in memory only. Never compressed.
   const std::string& contents() const { return contents_; }
 

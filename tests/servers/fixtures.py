@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import pytest
 
+from tests.servers.activemq import ActiveMq, running_activemq
 from tests.servers.mariadb import MariaDb, running_mariadb
 from tests.servers.postgres import Postgres, running_postgres
+from tests.servers.s3 import S3, find_seaweedfs, running_s3
+from tests.servers.sftp import Sftp, running_sftp
 
 
 @pytest.fixture(scope="session")
@@ -17,4 +20,25 @@ def postgres() -> Iterator[Postgres]:
 @pytest.fixture(scope="session")
 def mariadb() -> Iterator[MariaDb]:
     with running_mariadb() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def sftp() -> Iterator[Sftp]:
+    with running_sftp() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def activemq() -> Iterator[ActiveMq]:
+    with running_activemq() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3() -> Iterator[S3]:
+    program = find_seaweedfs()
+    if program is None:
+        pytest.skip("SeaweedFS is not installed, and there is no micromamba to install it")
+    with running_s3(program) as server:
         yield server

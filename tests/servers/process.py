@@ -20,6 +20,13 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def listening(port: int) -> None:
+    """A greeting for serving()."""
+    with socket.socket() as probe:
+        if probe.connect_ex((HOST, port)) != 0:
+            raise RuntimeError(f"nothing listens on port {port}")
+
+
 def account(name: str) -> str | None:
     """The user to run a server as: database servers refuse to be root."""
     return name if os.geteuid() == 0 else None

@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/text.h"
+#include "cli/common.h"
+#include "cli/console.h"
+#include "cli/summary.h"
+#include "engine/deliver.h"
+
+namespace outfeed {
+namespace {
+
+DeliveryRequest delivery_request(const Arguments& arguments) {
+  using Action = DeliveryRequest::Action;
+  constexpr std::array kActions = {std::pair{"resend", Action::resend}, std::pair{"arrived", Action::arrived},
+                                   std::pair{"drop", Action::drop}};
+  DeliveryRequest request;
+  for (const auto& [flag, action] : kActions) {
+    const std::optional<int64_t> run = count_flag(arguments, flag, INT32_MAX);
+    if (!run) continue;
+    if (request.action != Action::none || arguments.has("dry-run") || arguments.all(flag).size() > 1) {
+      throw Error::bad_job({}, "give only one of --resend, --arrived, --drop and --dry-run");
+    }
+    request = {action, static_cast<uint64_t>(*run)};
+  }
+  return request;
+}
+
+Setting deliveries_as_json(const DeliveryReport& report) {
+  Setting json;
+  json.set("delivered", Setting::of_number(static_cast<int64_t>(report.sent)));
+  Setting& list = json.set("owed", Setting::of_list());
+  for (const OwedDelivery& owed : report.owed) {
+    Setting& entry = list.add({});
+    entry.set("run_number", Setting::of_number(static_cast<int64_t>(owed.run)));
+    entry.set("file", Setting::of_text(owed.file));
+    entry.set("to", Setting::of_text(owed.to));
+    entry.set("bytes", Setting::of_number(static_cast<int64_t>(owed.bytes)));
+    entry.set("unknown", Setting::of_boolean(owed.is_unknown));
+    entry.set("error", Setting::of_text(owed.error));
+  }
+  inherit(json, errors_json(report.error ? std::vector{*report.error} : std::vector<Error>()));
+  return json;
+}
+
+ExitCode deliver_and_report(const Arguments& arguments) {
+  const DeliveryRequest request = delivery_request(arguments);
+  const Job job = load_job(arguments);
+  const RunOptions options = run_options(arguments);
+  Console console(true, job.spelling);
+  const DeliveryReport report = options.dry_run ? DeliveryReport{.owed = owed_deliveries(job, options)}
+                                                : deliver_job(job, options, request, console);
+  if (report.error) print_error(*report.error);
+  if (arguments.has("json")) {
+    print_json(deliveries_as_json(report));
+  } else if (!arguments.has("quiet")) {
+    for (const OwedDelivery& owed : report.owed) {
+      print_output(fmt::format("run {}: {} to {}: {}\n", owed.run, owed.file, owed.to,
+                               owed.is_unknown ? "outcome unknown" : "owed"));
+    }
+    print_message(
+        fmt::format("delivered {}; {} owed", counted(report.sent, "file"), counted(report.owed.size(), "file")));
+  }
+  return report.error ? report.error->code() : ExitCode::done;
+}
+
+std::vector<CommandFlag> deliver_flags() {
+  return with_job_file_flags({
+      {"resend", "RUN", "Send again what may not have arrived of this run, or else all of it"},
+      {"arrived", "RUN", "Take what may not have arrived of this run as delivered"},
+      {"drop", "RUN", "Give up what this run still owes"},
+      {"dry-run", "", "List what is owed, and send nothing"},
+  });
+}
+
+}  // namespace
+
+Command deliver_command() {
+  return {.name = "deliver",
+          .operands = {"JOB"},
+          .summary = "Make the deliveries that a job still owes",
+          .example = "outfeed deliver nightly.toml --resend 41",
+          .flags = deliver_flags,
+          .run = deliver_and_report};
+}
+
+}  // namespace outfeed

@@ -1,0 +1,146 @@
+#include <absl/strings/str_replace.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "base/file_system.h"
+#include "base/text.h"
+#include "deliver/patience.h"
+#include "deliver/protocols.h"
+#include "publish/file_ranges.h"
+
+namespace outfeed {
+namespace {
+
+// `timeout` bounds a command's whole run, for which the usual minute is too little.
+constexpr double kCommandSeconds = 3600;
+constexpr const char* kFilePlaceholder = "{file}";
+
+// A copy of the bytes under the file's own name, which the command may change or move. It is beside them, where the
+// outbox clears what a killed run leaves.
+class HandedFile {
+ public:
+  explicit HandedFile(const Attempt& attempt)
+      : folder_(std::filesystem::absolute(attempt.path + "-" + random_token())),
+        path_(path_in(folder_, file_name_of(attempt.shipment.name))) {
+    make_folder(folder_, S_IRWXU);
+    File copy = File::open(path_, O_WRONLY | O_CREAT | O_EXCL);
+    copy_range(File::open(attempt.path, O_RDONLY), 0, attempt.shipment.size,
+               [&](std::string_view bytes) { copy.write(bytes); });
+    copy.close();
+  }
+  HandedFile(const HandedFile&) = delete;
+  ~HandedFile() {
+    std::error_code left_for_the_outbox;
+    std::filesystem::remove_all(folder_, left_for_the_outbox);
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  const std::string folder_;
+  const std::string path_;
+};
+
+std::string last_words_of(const File& output) {
+  constexpr uint64_t kShown = 400;
+  const uint64_t size = output.size();
+  std::string text(trimmed(read_range(output, size - std::min(size, kShown), kShown)));
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return text.empty() ? "" : ": " + text;
+}
+
+// Starting the program is the stake, and its exit status settles it.
+class CommandDestination : public Destination {
+ public:
+  explicit CommandDestination(const Target& target) : options_(target.options), folder_(target.folder) {}
+
+  void send(const Attempt& attempt) override {
+    const HandedFile file(attempt);
+    std::vector<std::string> words = words_for(file.path());
+    const File input = File::open(file.path(), O_RDONLY);
+    const File output = File::temporary();
+    attempt.stake(attempt.shipment.size);
+    pid_t child = 0;
+    if (const int error = spawn(child, words, input, output); error != 0) {
+      attempt.settle(false);
+      throw Refusal(Error::system("cannot start it", error).problem());
+    }
+    const int status = wait_for_exit(child);
+    if (!WIFEXITED(status)) throw Error::failed(fmt::format("it was killed by signal {}", WTERMSIG(status)));
+    if (WEXITSTATUS(status) == 0) return;
+    attempt.settle(false);
+    throw Error::failed(fmt::format("it exited with status {}{}", WEXITSTATUS(status), last_words_of(output)));
+  }
+
+ private:
+  std::vector<std::string> words_for(const std::string& path) const {
+    const bool is_inert = file_name_of(path).find_first_of(" \t\n!\"#$&'()*;<>?[\\]`{|}") == std::string::npos;
+    std::vector<std::string> words;
+    for (const std::string& word : options_.command) {
+      // A word with spaces is likely a script, in which a name that came from a row would be code.
+      if (!is_inert && word.find(kFilePlaceholder) != std::string::npos && word.find(' ') != std::string::npos) {
+        throw Refusal("the file's name is not safe inside a script",
+                      R"(pass it as a word of its own, as in ["sh", "-c", "cp \"$1\" there", "sh", "{file}"])");
+      }
+      words.push_back(absl::StrReplaceAll(word, {{kFilePlaceholder, path}}));
+    }
+    return words;
+  }
+
+  // In a process group of its own, so that what it starts can be stopped with it. Returns an error number.
+  int spawn(pid_t& child, std::vector<std::string>& words, const File& input, const File& output) const {
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    if (!folder_.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
+    // This process ignores some signals, which a child would inherit.
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+  }
+
+  int wait_for_exit(pid_t child) const {
+    const Patience patience(options_.origins.has("timeout") ? options_.timeout_seconds : kCommandSeconds);
+    int status = 0;
+    for (std::chrono::milliseconds pause{1};; pause = std::min(2 * pause, kWaitingStep)) {
+      const pid_t ended = waitpid(child, &status, WNOHANG);
+      if (ended == child) return status;
+      if (ended < 0) throw Error::system("cannot wait for it", errno);
+      if (interrupt_requested() || patience.is_spent()) break;
+      std::this_thread::sleep_for(pause);
+    }
+    kill(-child, SIGKILL);
+    waitpid(child, &status, 0);
+    throw interrupt_requested() ? Error::interrupted() : patience.time_out();
+  }
+
+  const DeliveryOptions& options_;
+  const std::string& folder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> command_destination(const Target& target) {
+  return std::make_unique<CommandDestination>(target);
+}
+
+}  // namespace outfeed

@@ -1,0 +1,87 @@
+#include "base/file_system.h"
+#include "base/percent.h"
+#include "deliver/curl_session.h"
+#include "deliver/file_store.h"
+#include "deliver/protocols.h"
+#include "deliver/url.h"
+
+namespace outfeed {
+namespace {
+
+class FtpStore : public FileStore {
+ public:
+  explicit FtpStore(const Target& target)
+      : options_(target.options), url_(target.address, "to"), curl_(options_.timeout_seconds, options_.ca_file) {}
+
+ private:
+  std::optional<uint64_t> size_of(const std::string& name) override {
+    begin(name);
+    curl_.set(CURLOPT_NOBODY, 1);
+    if (!curl_.perform(CURLE_REMOTE_FILE_NOT_FOUND)) return std::nullopt;
+    if (!curl_.content_length()) throw Refusal("the server does not answer SIZE, so an upload cannot be checked");
+    return curl_.content_length();
+  }
+
+  bool read(const std::string& name, const ByteSink& sink) override {
+    // So libcurl reports any 550 in answer to RETR.
+    return transfer(name, CURLE_REMOTE_FILE_NOT_FOUND, [&] { curl_.download(sink); });
+  }
+
+  void write(const std::string& name, const File& bytes) override {
+    transfer(name, CURLE_OK, [&] { curl_.upload(bytes, 0, bytes.size()); });
+  }
+
+  bool rename(const std::string& from, const std::string& to, IfExists if_exists) override {
+    // Most servers rename over a file, which may have come during the upload.
+    if (if_exists == IfExists::fail && size_of(to)) return false;
+    begin_commands(to, {"RNFR " + file_name_of(from), "RNTO " + file_name_of(to)});
+    return curl_.perform(CURLE_QUOTE_ERROR);
+  }
+
+  void remove(const std::string& name) override {
+    begin_commands(name, {"DELE " + file_name_of(name)});
+    curl_.perform();
+  }
+
+  // libcurl 7.88 starts TLS on the data connection just before it sends the command, and some servers drop a connection
+  // whose bytes they happen to see first.
+  bool transfer(const std::string& name, CURLcode tolerated, const std::function<void()>& prepare) {
+    constexpr int kMostStarts = 20;
+    for (int starts = 1;; ++starts) {
+      begin(name);
+      prepare();
+      try {
+        return curl_.perform(tolerated);
+      } catch (const Error&) {
+        if (url_.scheme != "ftps" || !curl_.broke_at_start() || starts == kMostStarts) throw;
+      }
+      curl_.disconnect();
+    }
+  }
+
+  void begin(const std::string& name) {
+    // Port 990 speaks TLS from the first byte. Any other is asked for it with AUTH.
+    const char* scheme = url_.scheme == "ftps" && url_.port == "990" ? "ftps://" : "ftp://";
+    curl_.begin(scheme + url_.authority() + percent_encoded(url_.folder() + name, "/"));
+    if (url_.scheme == "ftps") curl_.set(CURLOPT_USE_SSL, CURLUSESSL_ALL);
+    if (url_.user) curl_.log_in(*url_.user, options_.password);
+    curl_.set(CURLOPT_FTP_CREATE_MISSING_DIRS, CURLFTP_CREATE_DIR_RETRY);
+  }
+
+  // They are given in the folder of `name`.
+  void begin_commands(const std::string& name, const std::vector<std::string>& commands) {
+    begin(name.substr(0, name.rfind('/') + 1));
+    curl_.set(CURLOPT_NOBODY, 1);
+    curl_.set_list(CURLOPT_POSTQUOTE, commands);
+  }
+
+  const DeliveryOptions& options_;
+  const Url url_;
+  CurlSession curl_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> ftp_destination(const Target& target) { return std::make_unique<FtpStore>(target); }
+
+}  // namespace outfeed

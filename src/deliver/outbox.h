@@ -1,0 +1,87 @@
+#pragma once
+
+#include <vector>
+
+#include "base/reporter.h"
+#include "deliver/destination.h"
+#include "publish/job_state.h"
+#include "publish/publication.h"
+
+namespace outfeed {
+
+// Both are stored as numbers.
+enum class DeliveryKind : uint8_t { file, rows, marker };
+// One that is `unknown` may have arrived, and waits to be asked about.
+enum class DeliveryStatus : uint8_t { owed, unknown, sent, dropped };
+
+// Enough to find a delivery's settings in the job again, since its secrets are not stored.
+struct DeliveryRoute {
+  std::string export_name;
+  // Among all the `deliver` entries of the export and its rules.
+  size_t position = 0;
+  // DeliveryOptions::identity() and DeliveryOptions::as_written.
+  std::string identity;
+  std::string as_written;
+  // Target::address.
+  std::string address;
+};
+
+struct Delivery {
+  int64_t id = 0;
+  DeliveryKind kind = DeliveryKind::file;
+  DeliveryRoute route;
+  Shipment shipment;
+  // The outbox's file that holds the bytes. Deliveries of the same bytes share it.
+  std::string copy;
+  // The published file that they were made from. Empty for a marker.
+  std::string local_path;
+  std::string local_sha256;
+  std::string local_encoding;
+  bool keeps_local = true;
+
+  DeliveryStatus status = DeliveryStatus::owed;
+  bool is_repeat = false;
+  // See Attempt. A stake is open while `staked` is above `accepted`.
+  uint64_t accepted = 0;
+  uint64_t staked = 0;
+  std::string error;
+};
+
+// The deliveries of a job: a table of its state, and a folder beside that with the bytes of those that are owed.
+class Outbox {
+ public:
+  explicit Outbox(JobState& state) : state_(state), folder_(state.path() + "-outbox") {}
+
+  // During a run, so that both are committed with it. Deliveries are sent in the order of add().
+  StagedFile& stage_copy(Publication& publication, bool hashed);
+  void add(const Delivery& delivery);
+
+  // Those that are owed or unknown, oldest first.
+  std::vector<Delivery> unfinished();
+  std::vector<Delivery> of_run(uint64_t run);
+  // Whether the same file was also addressed to `identity`.
+  bool also_goes_to(const Delivery& delivery, const std::string& identity);
+  std::string path_of(const Delivery& delivery) const;
+
+  // The rest are for outside a run's transaction, and return once the change is on disk.
+  void save(const Delivery& delivery);
+  void save_all(const std::vector<Delivery>& deliveries);
+  // Makes a copy that tidy() removed, from what `fill` gives its sink.
+  void restore_copy(const Delivery& delivery, const std::function<void(const ByteSink&)>& fill);
+  // Shows in the history which runs still owe something.
+  void update_history();
+  // Removes the local files that `keep` gives up, and the copies that are no longer needed. It can be cut short at any
+  // point, and what it fails to do is only a warning.
+  void tidy(Reporter& reporter);
+
+ private:
+  void make_outbox_folder() const;
+  void write_progress(const Delivery& delivery);
+  void remove_delivered_files();
+  void remove_spare_copies();
+
+  JobState& state_;
+  const std::string folder_;
+};
+
+}  // namespace outfeed

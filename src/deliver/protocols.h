@@ -1,0 +1,17 @@
+#pragma once
+
+#include "deliver/destination.h"
+
+// What open_destination() chooses from. Each is in a file of its own.
+
+namespace outfeed {
+
+std::unique_ptr<Destination> folder_destination(const Target& target);
+std::unique_ptr<Destination> ftp_destination(const Target& target);
+std::unique_ptr<Destination> sftp_destination(const Target& target);
+std::unique_ptr<Destination> s3_destination(const Target& target);
+std::unique_ptr<Destination> mail_destination(const Target& target);
+std::unique_ptr<Destination> stomp_destination(const Target& target);
+std::unique_ptr<Destination> command_destination(const Target& target);
+
+}  // namespace outfeed

@@ -1,0 +1,63 @@
+"""An FTP server that can also speak TLS, and misbehave."""
+
+import threading
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+from pyftpdlib.authorizers import DummyAuthorizer
+from pyftpdlib.handlers import TLS_DTPHandler, TLS_FTPHandler
+from pyftpdlib.ioloop import IOLoop
+from pyftpdlib.servers import FTPServer
+
+from tests.servers.process import HOST
+
+
+@contextmanager
+def running_ftp(root, password, certificate, needs_tls=False):
+    """The user is `acme`. Set `cut_after` to drop an upload after that many bytes, and `after_rename` to a function
+    of the new path that is called in place of the answer to a rename."""
+    state = SimpleNamespace(root=root, cut_after=None, after_rename=None, stored=[], renamed=[])
+
+    class Upload(TLS_DTPHandler):
+        def handle_read_event(self):
+            if state.cut_after is not None and self.tot_bytes_received > state.cut_after:
+                self.cmd_channel.close()
+            else:
+                super().handle_read_event()
+
+    class Handler(TLS_FTPHandler):
+        authorizer = DummyAuthorizer()
+        dtp_handler = Upload
+        certfile = str(certificate)
+        tls_control_required = tls_data_required = needs_tls
+        auth_failed_timeout = 0
+
+        def on_file_received(self, file):
+            state.stored.append(file)
+
+        def ftp_RNTO(self, path):
+            state.renamed.append(path)
+            if state.after_rename is None:
+                return super().ftp_RNTO(path)
+            self.fs.rename(self._rnfr, path)
+            state.after_rename(path)
+            return self.close()
+
+    root.mkdir()
+    Handler.authorizer.add_user("acme", password, str(root), perm="elradfmw")
+    server = FTPServer((HOST, 0), Handler, ioloop=IOLoop())
+    state.port = server.address[1]
+    stop = threading.Event()
+
+    def serve():
+        while not stop.is_set():
+            server.ioloop.loop(timeout=0.01, blocking=False)
+        server.close_all()
+
+    thread = threading.Thread(target=serve)
+    thread.start()
+    try:
+        yield state
+    finally:
+        stop.set()
+        thread.join()
