@@ -1,6 +1,7 @@
 #include "expr/template.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -76,7 +77,14 @@ class Placeholder {
     return found;
   }
 
-  Mask mask_for(Type type, const Conventions& conventions) const { return {*format_, type, conventions}; }
+  Mask mask_for(Type type, const Conventions& conventions) const {
+    // {sequence:04} and {sequence:04d} mean four digits. As a mask, the 4 would be written as it is.
+    static const RE2 kDigitCount("0([1-9][0-9]?)d?");
+    int digits = 0;
+    return {
+        RE2::FullMatch(std::string(*format_), kDigitCount, &digits) ? std::string(digits, '0') : std::string(*format_),
+        type, conventions};
+  }
 
   std::string text_of(const Variable& variable) const {
     const absl::TimeZone zone = scope_.variables.clock().local_zone;
