@@ -405,3 +405,15 @@ def test_does_not_run_a_job_into_standard_output(designer):
     designer("run", job="new.toml")
     activity = wait_for(designer, "new.toml")
     assert activity["exit"] == 2 and "standard output" in activity["messages"][0]
+
+
+def test_shows_an_owed_delivery_and_retries_it(designer, outfeed):
+    deliver = [{"command": ["cp", "{file}", "bank/"], "retries": 0}]
+    designer("save", **simple_job(deliver=deliver))
+    designer("run", job="new.toml")
+    assert wait_for(designer, "new.toml")["exit"] == 4
+    assert [(owed["run"], owed["file"]) for owed in designer("history", job="new.toml")["owed"]] == [(1, "out.csv")]
+    (outfeed.folder / "bank").mkdir()
+    designer("deliver", job="new.toml")
+    assert wait_for(designer, "new.toml")["exit"] == 0
+    assert designer("history", job="new.toml")["owed"] == [] and outfeed.read("bank/out.csv") == PAYMENTS

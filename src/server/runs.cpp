@@ -7,6 +7,7 @@
 
 #include "base/file_system.h"
 #include "base/text.h"
+#include "engine/deliver.h"
 #include "engine/state_report.h"
 
 namespace outfeed {
@@ -68,6 +69,15 @@ Json job_summary(const std::string& file) {
                       {"last_run", runs.empty() ? Json(std::nullopt) : run_json(runs.front(), job)}});
 }
 
+Json owed_json(const OwedDelivery& owed) {
+  return json_object({{"run", owed.run},
+                      {"file", owed.file},
+                      {"to", owed.to},
+                      {"bytes", owed.bytes},
+                      {"unknown", owed.is_unknown},
+                      {"error", owed.error}});
+}
+
 Json watermark_json(const ExportState& state) {
   return json_object({{"export", state.name}, {"watermark", state.watermark}, {"changed", state.is_changed}});
 }
@@ -83,7 +93,7 @@ Json Runs::history(const Request& request) {
   const Job job = SavedJob(request.existing_job()).job;
   const auto as_json = [&](const RunRecord& run) { return run_json(run, job); };
   return json_object({{"runs", json_list(job_history(job, {}, kRunsListed), as_json)},
-                      {"owed", Setting::of_list()},
+                      {"owed", json_list(owed_deliveries(job, {}), owed_json)},
                       {"watermarks", json_list(job_state_report(job, {}).exports, watermark_json)}});
 }
 
