@@ -15,7 +15,7 @@ namespace {
 constexpr uint64_t kMostRowWarnings = 20;
 // A preview reads the first number of rows, and goes on to the second if it has too few to show.
 constexpr uint64_t kSampleRows = 10'000;
-constexpr uint64_t kMostSampleRows = 500'000;
+constexpr uint64_t kMostSampleRows = 200'000;
 
 Variables export_variables(const ExportSpec& spec, const RunContext& run) {
   Variables variables = run.job.variables;
