@@ -164,13 +164,20 @@ describe("the designer", () => {
     assert.throws(() => folder.read("out.csv"), { code: "ENOENT" });
   });
 
-  it("offers the rejects", async (test) => {
-    const job = `${SOURCE}[[export]]\npath = "out.csv"\non_error = "reject"\nrejects = "bad.csv"\n`;
+  it("offers the rejects, and retries an owed delivery", async (test) => {
+    const job =
+      `${SOURCE}[[export]]\npath = "out.csv"\non_error = "reject"\nrejects = "bad.csv"\n` +
+      'deliver = [{ command = ["cp", "{file}", "bank/"], retries = 0 }]\n';
     const folder = new Folder(test, { "payments.csv": `${PAYMENTS}1004,Dale\n`, "job.toml": job });
     await withDesigner(browser, folder, async (ui) => {
       await ui.open("job.toml");
       await ui.click("Run");
       assert.match(await ui.download("bad.csv"), /1004,Dale/);
+      await ui.sees("out.csv", ui.region("Deliveries owed"));
+      folder.write("bank/README", "");
+      await ui.click("Retry now");
+      await ui.region("Deliveries owed").waitFor({ state: "detached" });
     });
+    assert.equal(folder.read("bank/out.csv"), PAYMENTS);
   });
 });
