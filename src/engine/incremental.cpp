@@ -28,6 +28,9 @@ Incremental::Incremental(const ExportSpec& spec, RunContext& run, const Variable
       overlap_(static_cast<int64_t>(std::min(settings_.overlap_seconds * kMicrosPerSecond, 1e18))),
       stored_name_(spec.name) {
   if (run.state == nullptr) throw Error::bad_job(spec.origins.of("incremental"), "`incremental` needs a job file");
+  if (settings_.column.empty() && (range_.earliest() != kEarliestStamp || range_.latest() != kNoStamp)) {
+    throw Error::bad_job(settings_.origins.table, "a range of stamps needs a `column` that holds them");
+  }
   if (replays()) return;
   const auto watermarks = read_watermarks(run.state->database());
   const std::optional<std::string> name = watermark_name(watermarks, run.job, spec);
@@ -79,8 +82,8 @@ void Incremental::bind(const Schema& schema) {
   schema_ = schema;
   const Scope scope = {schema_, variables_};
   const Origins& origins = settings_.origins;
-  stamp_column_ = schema.require(settings_.column, origins.of("column"));
-  const Column& stamp = schema[stamp_column_];
+  if (!settings_.column.empty()) stamp_column_ = schema.require(settings_.column, origins.of("column"));
+  const Column stamp = stamp_column_ ? schema[*stamp_column_] : Column();
   if (stamp.type == Type::time || stamp.type == Type::boolean || stamp.type == Type::binary) {
     throw Error::bad_job(
         origins.of("column"),
@@ -150,7 +153,11 @@ void Incremental::read_clock(Type stamp_type) {
 }
 
 LedgerScope Incremental::ledger_scope() const {
-  return {.whole_source = compares_all(), .memory = run_.options.memory / 2, .threads = run_.options.threads};
+  // The rest is for the reader and for sorting the rows that go out.
+  constexpr size_t kLeftForReading = size_t{64} << 20;
+  const size_t quarter = run_.options.memory / 4;
+  const size_t memory = std::max(quarter + kLeftForReading, 3 * quarter) - kLeftForReading;
+  return {.whole_source = compares_all(), .memory = memory, .threads = run_.options.threads};
 }
 
 size_t Incremental::begin() {
@@ -172,7 +179,7 @@ size_t Incremental::begin() {
   if (compares_all() && !last_->whole_source) scope.superseded_before = kNoStamp;
   const bool changes_key = last_->key_columns != next_.key_columns;
   // Keys that cannot be read back can neither be matched nor deleted.
-  if (changes_key && !last_identity_) withholds_deletes_ = true;
+  if (changes_key && (!last_identity_ || last_->key_columns.empty())) withholds_deletes_ = true;
   if (records() && scope.superseded_before != kEarliestStamp) {
     compact_ledger(*log_, scope);
     scope.superseded_before = kEarliestStamp;
@@ -216,9 +223,9 @@ void Incremental::record_sent(const std::string& source, uint64_t first_line, st
 }
 
 void Incremental::finish() {
-  if (unstamped_ > 0) {
+  if (unstamped_ > 0 && stamp_column_) {
     run_.observer.warn(fmt::format("{} with no stamp in {} {}", counted(unstamped_, "row"),
-                                   shown(schema_[stamp_column_].name),
+                                   shown(schema_[*stamp_column_].name),
                                    replays() ? "left out of the replay" : "taken as new or changed"));
   }
   if (!records()) return;

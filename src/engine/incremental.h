@@ -78,7 +78,7 @@ class Incremental {
   Watermark next_;
 
   Schema schema_;
-  size_t stamp_column_ = 0;
+  std::optional<size_t> stamp_column_;
   std::optional<Condition> filter_;
   std::optional<DeletionMark> deleted_;
   std::optional<RowIdentity> identity_;

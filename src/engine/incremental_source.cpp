@@ -118,7 +118,8 @@ class IncrementalSource final : public Source {
     const Row row = {cells, &changes.arena};
     changes.arena.clear();
     if (run_.filter_ && !run_.filter_->holds(row)) return false;
-    const Stamp stamp = read_stamp(cells[run_.stamp_column_], schema_[run_.stamp_column_]);
+    const std::optional<size_t> column = run_.stamp_column_;
+    const Stamp stamp = column ? read_stamp(cells[*column], schema_[*column]) : Stamp();
     const bool is_stamped = stamp.micros != kNoStamp;
     changes.has_odd_stamps = changes.has_odd_stamps || stamp.is_odd;
     if (is_stamped && (stamp.micros < run_.floor_ || !run_.range_.holds(stamp))) {
@@ -193,6 +194,7 @@ class IncrementalSource final : public Source {
 
   void hold_unreadable(const BadRow& bad, Changes& changes) const {
     const std::vector<size_t>& key = ledger_identity().key();
+    if (key.empty()) return;
     const bool is_known = std::ranges::max(key) < bad.cells.size() && hold_key(bad.cells.data(), changes);
     const auto is_to_blame = [&](size_t column) { return schema_[column].name == bad.fault.column; };
     const bool has_sound_key =

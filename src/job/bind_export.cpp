@@ -198,7 +198,11 @@ std::optional<IncrementalSpec> bind_incremental(const TableBinder& export_keys, 
     export_keys.refuse("name", "an incremental export needs a `name` when the job has several exports",
                        "add one, so that its state stays with it");
   }
-  if (incremental.column.empty() || incremental.key.empty()) return std::nullopt;
+  const bool lacks_column = incremental.column.empty() && incremental.mode != IncrementalMode::resync;
+  const bool lacks_key = incremental.key.empty() && incremental.mode != IncrementalMode::changes;
+  if (lacks_column) keys->refuse("column", "`incremental` needs a `column`", "name the one that stamps each change");
+  if (lacks_key) keys->refuse("key", "this `mode` needs a `key`", "name the columns that identify a row");
+  if (lacks_column || lacks_key) return std::nullopt;
   return incremental;
 }
 

@@ -251,8 +251,8 @@ std::vector<OptionGroup> export_groups() {
       Key("assert", Takes::expression, "Conditions on each file's totals").list(),
     }},
     {"Incremental", {Section::incremental}, {
-      Key("column", Takes::text, "The column that stamps each change").needed(),
-      Key("key", Takes::text, "The columns that identify a row").list().needed(),
+      Key("column", Takes::text, "The column that stamps each change; resync can go without"),
+      Key("key", Takes::text, "The columns that identify a row; the default mode can go without").list(),
       Key("deleted", Takes::text, "The column that marks a row as deleted"),
       Key("mode", "default resync reinsert", "What is written for a change", "default"),
       Key("overlap", Takes::duration, "How far each run looks back for late commits", "2h"),

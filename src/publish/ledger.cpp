@@ -29,7 +29,7 @@ LedgerEntry entry_in(std::string_view packed) {
 }  // namespace
 
 StandingEntries::StandingEntries(const LedgerLog& log, const LedgerScope& scope)
-    : sorter_(scope.memory / 2, scope.threads), skips_deleted_(scope.whole_source) {
+    : sorter_(scope.memory / 4, scope.threads), skips_deleted_(scope.whole_source) {
   if (scope.superseded_before == kEarliestStamp) {
     log.read(scope.from, [this](const LedgerEntry& entry) { add(entry); });
   } else {
@@ -96,7 +96,7 @@ Ledger::Ledger(const LedgerLog& log, const LedgerScope& scope)
     if (count_ % kSlotsInBlock == 0) firsts_.push_back(slot);
     slots_.push_back(slot);
     last = slot;
-    if (file_.is_open() ? slots_.size() == kSlotsInWrite : slots_.size() * sizeof slot > scope.memory / 2) {
+    if (file_.is_open() ? slots_.size() == kSlotsInWrite : slots_.size() * sizeof slot > scope.memory / 4 * 3) {
       spill_slots();
     }
   }

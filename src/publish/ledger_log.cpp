@@ -18,7 +18,7 @@ int64_t stamp_after(uint64_t from, uint64_t step) { return static_cast<int64_t>(
 
 }  // namespace
 
-uint64_t LedgerEntry::key_hash() const { return XXH3_64bits(key.data(), key.size()); }
+uint64_t LedgerEntry::key_hash() const { return key.empty() ? version : XXH3_64bits(key.data(), key.size()); }
 
 void LedgerEntry::pack(Buffer& to) const {
   to.put(version);
