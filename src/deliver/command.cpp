@@ -1,6 +1,5 @@
 #include <absl/strings/str_replace.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include <thread>
 
 #include "base/file_system.h"
+#include "base/spawn.h"
 #include "base/text.h"
 #include "deliver/patience.h"
 #include "deliver/protocols.h"
@@ -63,14 +63,17 @@ class CommandDestination : public Destination {
 
   void send(const Attempt& attempt) override {
     const HandedFile file(attempt);
-    std::vector<std::string> words = words_for(file.path());
+    const std::vector<std::string> words = words_for(file.path());
     const File input = File::open(file.path(), O_RDONLY);
     const File output = File::temporary();
     attempt.stake(attempt.shipment.size);
     pid_t child = 0;
-    if (const int error = spawn(child, words, input, output); error != 0) {
+    try {
+      child = spawn(words, "it",
+                    {.input = input.descriptor(), .output = output.descriptor(), .folder = folder_, .own_group = true});
+    } catch (const Error& error) {
       attempt.settle(false);
-      throw Refusal(Error::system("cannot start it", error).problem());
+      throw Refusal(error.problem());
     }
     const int status = wait_for_exit(child);
     if (!WIFEXITED(status)) throw Error::failed(fmt::format("it was killed by signal {}", WTERMSIG(status)));
@@ -92,30 +95,6 @@ class CommandDestination : public Destination {
       words.push_back(absl::StrReplaceAll(word, {{kFilePlaceholder, path}}));
     }
     return words;
-  }
-
-  // In a process group of its own, so that what it starts can be stopped with it. Returns an error number.
-  int spawn(pid_t& child, std::vector<std::string>& words, const File& input, const File& output) const {
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    if (!folder_.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
-    // This process ignores some signals, which a child would inherit.
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-    const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
   }
 
   int wait_for_exit(pid_t child) const {

@@ -3,7 +3,6 @@
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "base/interrupt.h"
+#include "base/spawn.h"
 
 namespace outfeed {
 namespace {
@@ -46,20 +46,6 @@ std::vector<std::string> host_command() {
           "-e", kHostSource};
 }
 
-pid_t spawn_with_input(std::vector<std::string> command, const File& input) {
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw Error::system("cannot start " + command[0], error);
-  return child;
-}
-
 int kill_and_wait(pid_t child) {
   kill(child, SIGKILL);
   int status = 0;
@@ -77,7 +63,7 @@ Jvm::Jvm() {
   const File childs_end(ends[1], socket_.name());
   // A long write must not keep an interrupt from being noticed.
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  child_ = spawn_with_input(host_command(), childs_end);
+  child_ = spawn(host_command(), "Java", {.input = childs_end.descriptor()});
 }
 
 Jvm::~Jvm() {

@@ -1,7 +1,6 @@
 #include "server/activity.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,27 +8,15 @@
 #include <csignal>
 #include <sstream>
 
+#include "base/spawn.h"
 #include "publish/file_ranges.h"
 
 namespace outfeed {
 
 Activity::Activity(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "outfeed");
-  std::vector<char*> words(arguments.size() + 1);
-  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
-  std::string watched = std::string(kWatchedVariable) + "=1";
-  std::vector<char*> environment = {watched.data()};
-  for (char** entry = environ; environment.back() != nullptr; ++entry) environment.push_back(*entry);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, output_.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output_.descriptor(), STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  const int error = posix_spawn(&child_, "/proc/self/exe", &actions, nullptr, words.data(), environment.data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw Error::system("cannot start the run", error);
+  arguments.insert(arguments.begin(), "/proc/self/exe");
+  child_ = spawn(std::move(arguments), "the run",
+                 {.output = output_.descriptor(), .environment = {std::string(kWatchedVariable) + "=1"}});
 }
 
 Activity::~Activity() {
