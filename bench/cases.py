@@ -340,6 +340,16 @@ def incremental(mode: str, changes: bool, bench: Bench) -> Race:
     )
 
 
+def workers(bench: Bench) -> Race:
+    def launched(count: int) -> Contender:
+        script = f'for n in $(seq 0 {count - 1}); do SLURM_PROCID=$n "$@" & done; wait'
+        job = bench.job('path = "{out}/out.csv"\ndelimiter = "|"', reader=PIPES)
+        flags = [f"--parts={count}", "--threads=1", f"--launcher=sh -c '{script}' sh"]
+        return replace(job, command=[*job.command, *flags])
+
+    return Race(launched(2), expected=bench.csv.read, baseline=replace(launched(1), name="one worker"))
+
+
 @dataclass(frozen=True)
 class Case:
     title: str
@@ -376,4 +386,5 @@ CASES = {
     "first": Case("The first incremental run, 10 million rows", partial(incremental, "default", False), 0.5),
     "changes": Case("A later run, with 1,000 changes", partial(incremental, "default", True), 20),
     "resync": Case("The same with resync, within --memory", partial(incremental, "resync", True), 0.2, 537),
+    "workers": Case("Two one-thread workers", workers, 1.7),
 }

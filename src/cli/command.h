@@ -54,6 +54,7 @@ struct Command {
 Command export_command();
 Command split_command();
 Command run_command();
+Command worker_command();
 Command check_command();
 Command preview_command();
 Command init_command();

@@ -7,6 +7,7 @@
 #include "base/ordered_map.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/launch.h"
 #include "cli/summary.h"
 #include "job/scalars.h"
 #include "job/toml_syntax.h"
@@ -127,7 +128,11 @@ RunOptions run_options(const Arguments& arguments) {
 }
 
 Job job_of(JobDraft draft, const Arguments& arguments) {
-  BoundJob bound = bind_job(std::move(draft), load_options(arguments));
+  constexpr int kMostParts = 100'000;
+  LoadOptions options = load_options(arguments);
+  // In a job made from flags, --parts is already a key.
+  if (!draft.file.empty()) options.parts = count_flag(arguments, "parts", kMostParts);
+  BoundJob bound = bind_job(std::move(draft), options);
   if (!bound.problems.empty()) throw std::move(bound.problems);
   return std::move(bound.job);
 }
@@ -146,7 +151,8 @@ std::string printed_job(Setting document, const Arguments& arguments) {
 }
 
 ExitCode run_and_report(const Job& job, const Arguments& arguments) {
-  const RunOptions options = run_options(arguments);
+  RunOptions options = run_options(arguments);
+  options.launcher = launcher_command(job, arguments);
   const bool streams = writes_to_standard_output(job) && !options.dry_run;
   if (streams && is_watched())
     throw Error::bad_job({}, "the designer cannot show standard output", "name a file in `path`");

@@ -1,4 +1,5 @@
 #include "cli/common.h"
+#include "cli/launch.h"
 
 namespace outfeed {
 namespace {
@@ -7,6 +8,8 @@ std::vector<CommandFlag> run_flags() {
   return with_job_file_flags({
       only_flag(),
       dry_run_flag(),
+      parts_flag(),
+      {"launcher", "COMMAND", "Have this command start one worker for each part: 'srun -n 8'"},
       {"from", "TIME", "Replay an incremental job from this stamp, without moving its state"},
       {"to", "TIME", "Replay it up to this stamp; a bare date is the whole day"},
   });

@@ -28,6 +28,8 @@ struct RunOptions {
   // Replays this range of an incremental job, without moving its state.
   std::optional<std::string> from;
   std::optional<std::string> to;
+  // When set, workers write the parts: this command, with the path of a plan after it, starts them and waits for them.
+  std::vector<std::string> launcher;
 };
 
 struct RowCounts {
@@ -62,6 +64,10 @@ class RunObserver : public Reporter {
 
 // Throws when nothing was published.
 RunSummary run_job(const Job& job, const RunOptions& options, RunObserver& observer);
+
+// Does what a launched run's plan asks of the worker with this number, from 0. A failure that it could leave for that
+// run to report is not thrown.
+ExitCode run_worker(const Job& job, const RunOptions& options, const std::string& plan_path, uint64_t number);
 
 // Binds the job to its sources, reads no rows and writes nothing. Returns every problem that it finds.
 std::vector<Error> check_job(const Job& job, const RunOptions& options, RunObserver& observer);

@@ -6,13 +6,14 @@
 
 #include "base/text.h"
 #include "engine/children.h"
+#include "engine/cluster/coordinator.h"
+#include "engine/cluster/refusals.h"
 #include "engine/scan.h"
 #include "script/chooser.h"
 
 namespace outfeed {
 namespace {
 
-constexpr uint64_t kMostRowWarnings = 20;
 // A preview reads the first number of rows, and goes on to the second if it has too few to show.
 constexpr uint64_t kSampleRows = 10'000;
 constexpr uint64_t kMostSampleRows = 200'000;
@@ -20,7 +21,7 @@ constexpr uint64_t kMostSampleRows = 200'000;
 Variables export_variables(const ExportSpec& spec, const RunContext& run) {
   Variables variables = run.job.variables;
   variables.set("export", {spec.name, Type::text});
-  variables.set("run_number", {std::to_string(run.state != nullptr ? run.state->run_number() : 1), Type::integer});
+  variables.set("run_number", {std::to_string(run.run_number), Type::integer});
   variables.set("parts", {std::to_string(spec.outputs[0].parts), Type::integer});
   return variables;
 }
@@ -40,6 +41,7 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
       rejects_(spec, variables_, run, incremental_.get()),
       sort_memory_(run.options.memory) {
   Sources& sources = run.sources;
+  if (!run.options.launcher.empty()) refuse_uncuttable(spec, sources);
   const bool drops_empty = any_output(spec, [](const OutputSpec& output) { return output.layout.drop_empty_columns; });
   if (drops_empty || any_output(spec, [](const OutputSpec& output) { return !output.layout.children.empty(); })) {
     sources.allow_rereading(spec.source);
@@ -66,7 +68,10 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
     if (run.purpose == Purpose::check && run.options.runs_scripts && script && !script->skip_compile)
       compile_script(script->code);
   }
+  if (!run.options.launcher.empty()) coordinator_ = std::make_unique<Coordinator>(*this);
 }
+
+ExportRun::~ExportRun() = default;
 
 Pushdown ExportRun::pushdown() const {
   const OutputSpec& first = spec_.outputs[0];
@@ -140,6 +145,24 @@ FileSetContext ExportRun::file_context(Publication& publication) {
 
 void ExportRun::run(Publication& publication) {
   rejects_.write_to(publication);
+  coordinator_ ? coordinator_->run(publication) : write(publication);
+  for (Lane& lane : lanes_) {
+    if (lane.sorter) write_held_rows(lane, publication);
+    lane.files->finish();
+    counts_.truncated += lane.files->truncated();
+    // With `match = "all"`, a row past one output's limit may well be in another.
+    if (!spec_.match_all || lanes_.size() == 1) counts_.filtered += lane.offered - lane.files->rows_taken();
+    whole_ = whole_ && !lane.files->is_cut_short();
+  }
+  rejects_.finish();
+  if (incremental_) incremental_->finish();
+  counts_.rejected = rejects_.count();
+  counts_.written = counts_.read - std::min(counts_.read, counts_.filtered + counts_.rejected);
+  if (warnings_ > kMostRowWarnings)
+    run_.observer.warn(fmt::format("{} in all failed a check and were written", counted(warnings_, "row")));
+}
+
+void ExportRun::write(Publication& publication) {
   load_children();
   // Rejected children are rows of another source, but must not vanish from the accounts.
   counts_.read = rejects_.count();
@@ -160,21 +183,6 @@ void ExportRun::run(Publication& publication) {
   } catch (const BadValue& bad) {
     throw Error::bad_data({}, bad);
   }
-
-  for (Lane& lane : lanes_) {
-    if (lane.sorter) write_held_rows(lane, publication);
-    lane.files->finish();
-    counts_.truncated += lane.files->truncated();
-    // With `match = "all"`, a row past one output's limit may well be in another.
-    if (!spec_.match_all || lanes_.size() == 1) counts_.filtered += lane.offered - lane.files->rows_taken();
-    whole_ = whole_ && !lane.files->is_cut_short();
-  }
-  rejects_.finish();
-  if (incremental_) incremental_->finish();
-  counts_.rejected = rejects_.count();
-  counts_.written = counts_.read - std::min(counts_.read, counts_.filtered + counts_.rejected);
-  if (warnings_ > kMostRowWarnings)
-    run_.observer.warn(fmt::format("{} in all failed a check and were written", counted(warnings_, "row")));
 }
 
 void ExportRun::read(Publication& publication) {
@@ -231,20 +239,24 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
     Lane& lane = lanes_[index];
     Parcel& parcel = sifted.parcels[index];
     offered += lane.offered += parcel.rows();
-    if (lane.output.carries_place()) settle_places(parcel.items, batch, places_);
-    if (lane.sorter) {
-      lane.sorter->add_packed(parcel.items.view());
-    } else if (lane.output.writes_in_bulk()) {
-      lane.files->add_bulk(parcel);
-    } else {
-      lane.files->add_items(parcel.items.view());
-    }
+    pass_on(parcel, batch, lane);
   }
   if (run_.purpose == Purpose::preview &&
       counts_.read >= (offered < run_.preview_rows ? kMostSampleRows : kSampleRows)) {
     return whole_ = false;
   }
   return sieve_->reads_all() || std::ranges::any_of(room(), [](uint64_t rows) { return rows > 0; });
+}
+
+void ExportRun::pass_on(Parcel& parcel, const Batch& batch, Lane& lane) {
+  if (lane.output.carries_place()) settle_places(parcel.items, batch, places_);
+  if (lane.sorter) {
+    lane.sorter->add_packed(parcel.items.view());
+  } else if (lane.output.writes_in_bulk()) {
+    lane.files->add_bulk(parcel);
+  } else {
+    lane.files->add_items(parcel.items.view());
+  }
 }
 
 // Goes through the records that could not be read and the rows that could not be written, in source order.

@@ -7,17 +7,23 @@
 
 namespace outfeed {
 
+class Coordinator;
+
 // The files that one output of an export staged, all closed.
 struct StagedOutput {
   const Output& output;
   const std::deque<OutputFile>& files;
 };
 
+// Past this many, rows that fail a check and are written are only counted.
+inline constexpr uint64_t kMostRowWarnings = 20;
+
 // One export: bound to its source when it is made, which throws what is wrong with the job, and then run once.
 class ExportRun {
  public:
   ExportRun(const ExportSpec& spec, RunContext& run);
   ExportRun(const ExportRun&) = delete;
+  ~ExportRun();
 
   // Stages the export's files. After an error, the caller discards them.
   void run(Publication& publication);
@@ -34,6 +40,10 @@ class ExportRun {
   const std::vector<InputField>& first_record() const { return first_record_; }
 
  private:
+  // Between them, these do the work of write() on many machines.
+  friend class Coordinator;
+  friend class Worker;
+
   // One output while it runs.
   struct Lane {
     Output& output;
@@ -47,8 +57,10 @@ class ExportRun {
   std::unique_ptr<Source> open_source();
   std::vector<bool> find_empty_columns();
   void load_children();
+  void write(Publication& publication);
   void read(Publication& publication);
   bool take(const Batch& batch, Sifted& sifted);
+  void pass_on(Parcel& parcel, const Batch& batch, Lane& lane);
   std::vector<uint64_t> room() const;
   void report_faults(const Batch& batch, const Sifted& sifted);
   void write_held_rows(Lane& lane, Publication& publication);
@@ -63,6 +75,8 @@ class ExportRun {
   std::unique_ptr<Source> source_;
   SourceTotals source_totals_;
   std::optional<Sieve> sieve_;
+  // Null unless the run has a launcher.
+  std::unique_ptr<Coordinator> coordinator_;
 
   std::deque<Lane> lanes_;
   std::deque<Forecast> forecasts_;

@@ -34,6 +34,13 @@ decltype(auto) in_file(const OutputFile& file, const Work& work) {
 
 }  // namespace
 
+PartEdges part_edges(const Output& output) {
+  const OutputSpec& spec = output.spec();
+  if (spec.parts == 1) return {};
+  return {spec.header_in_all, spec.xml_root_in_all || !output.layout().format.is(OutputFormat::xml),
+          spec.trailer_in_all};
+}
+
 struct FileSet::Index {
   absl::flat_hash_map<std::string_view, Series*, PaddedHash, PaddedEqual> by_key;
   // By the name in which those that would be one file on some disk are equal.
@@ -46,13 +53,11 @@ FileSet::FileSet(const Output& output, const FileSetContext& context)
     : output_(output),
       spec_(output.spec()),
       context_(context),
+      edges_(part_edges(output)),
       index_(std::make_unique<Index>()),
       leaves_open_(context.run.purpose == Purpose::run && !context.rehearsing && spec_.deliver.empty() &&
                    is_appended_to_later(context.run.job, context.spec, spec_)),
       late_cells_(context.schema.size()) {
-  if (spec_.parts > 1)
-    edges_ = {spec_.header_in_all, spec_.xml_root_in_all || !output.layout().format.is(OutputFormat::xml),
-              spec_.trailer_in_all};
   if (output.path().asks_script() && context.run.options.runs_scripts) {
     chooser_ = std::make_unique<Chooser>(spec_.script->code, context.schema, context.run.job.variables.clock());
   }
@@ -63,6 +68,15 @@ FileSet::~FileSet() = default;
 void FileSet::add_bulk(const Parcel& parcel) {
   ParcelRow run = {.laid = {.bytes = parcel.bytes.view(), .count = parcel.total(), .facts = parcel.inputs.view()}};
   if (parcel.rows() > 0) add_row(run);
+}
+
+void FileSet::adopt(std::string_view key, int64_t part, uint64_t rows, const HandedFile& handed) {
+  Buffer padded;
+  padded.append(key);
+  const auto found = index_->by_key.find(padded.view());
+  OutputFile& file = new_file(found == index_->by_key.end() ? new_series(padded.view()) : *found->second, part);
+  file.staged.adopt(handed);
+  rows_ += file.rows = rows;
 }
 
 bool FileSet::add_items(std::string_view items) {
@@ -166,13 +180,20 @@ bool FileSet::lay_out(ParcelRow& row, const Series* series, int64_t part) {
   return true;
 }
 
-// The first parts take the rows that are left over.
+// The inverse of rows_before_part().
 int64_t FileSet::part_of(uint64_t row) const {
+  if (context_.part) return *context_.part;
   const uint64_t size = context_.rows / spec_.parts;
   const uint64_t in_larger_parts = context_.rows % spec_.parts * (size + 1);
   if (row < in_larger_parts) return row / (size + 1) + 1;
   return size == 0 ? spec_.parts
                    : std::min<uint64_t>(context_.rows % spec_.parts + (row - in_larger_parts) / size + 1, spec_.parts);
+}
+
+// Whether a series' last file here is also the last of the parts that it joins, which other workers may write.
+bool FileSet::ends_document(int64_t part) const {
+  if (!context_.part || !edges_.joined() || part == spec_.parts) return true;
+  return spec_.if_empty == IfEmpty::skip && rows_before_part(part + 1, context_.rows, spec_.parts) == context_.rows;
 }
 
 FileSet::Series& FileSet::new_series(std::string_view key) {
@@ -183,6 +204,7 @@ FileSet::Series& FileSet::new_series(std::string_view key) {
   }
   Series& series = series_.emplace_back();
   series.key.append(key);
+  series.numbers.part = context_.part.value_or(1) - 1;
   index_->by_key.emplace(series.key.view(), &series);
   return series;
 }
@@ -197,13 +219,20 @@ void FileSet::move_to_part(Series& series, int64_t part, const LaidRow* first) {
   } while (series.numbers.part < part);
 }
 
-void FileSet::begin_file(Series& series, int64_t part, const LaidRow* first) {
+OutputFile& FileSet::new_file(Series& series, int64_t part) {
   series.numbers.part = part;
   series.numbers.file_number = spec_.parts > 1 ? part : series.numbers.file_number + 1;
   series.numbers.sequence = take_sequence(series);
   OutputFile& file = *series.files.emplace_back(&files_.emplace_back(stage(series)));
   const std::string& path = file.staged.path();
   index_->by_name.emplace(spec_.case_sensitive_names ? path : folded_name(path), &file);
+  file.key = series.key.view();
+  return file;
+}
+
+void FileSet::begin_file(Series& series, int64_t part, const LaidRow* first) {
+  OutputFile& file = new_file(series, part);
+  const std::string& path = file.staged.path();
   JobState* state = context_.run.state;
   if (delivers_rows(spec_.deliver) && state != nullptr && !state->read_only() && !context_.rehearsing) {
     file.row_texts = &Outbox(*state).stage_copy(context_.publication, true);
@@ -214,6 +243,10 @@ void FileSet::begin_file(Series& series, int64_t part, const LaidRow* first) {
     const bool foresees = forecasts != nullptr && !context_.rehearsing && documents_ < forecasts->size();
     series.document.emplace(output_.layout(), edges_, foresees ? &(*forecasts)[documents_++] : nullptr, scratch_);
     if (context_.rehearsing) series.document->record_into(forecasts->emplace_back());
+    if (context_.part && edges_.joined()) {
+      series.document->write_only(part, static_cast<int64_t>(rows_before_part(part, context_.rows, spec_.parts)),
+                                  context_.whole);
+    }
   }
   const bool is_shared = !context_.rehearsing && context_.run.shared_files.has(path);
   const bool continues =
@@ -290,11 +323,15 @@ void FileSet::finish() {
   if (rows_ == 0 && spec_.if_empty == IfEmpty::fail && context_.run.purpose == Purpose::run) {
     throw Error::bad_data({output_.path().outline("*")}, "there is no row to write, and `if_empty` is \"fail\"");
   }
-  if (!splits && (spec_.if_empty == IfEmpty::write || (rows_ > 0 && spec_.if_empty == IfEmpty::fail))) {
+  if (!splits &&
+      (spec_.if_empty == IfEmpty::write || ((rows_ > 0 || context_.part) && spec_.if_empty == IfEmpty::fail))) {
     Series& only = series_.empty() ? new_series({}) : series_.front();
-    if (only.numbers.part < spec_.parts) move_to_part(only, spec_.parts, nullptr);
+    const int64_t last_part = context_.part.value_or(spec_.parts);
+    if (only.numbers.part < last_part) move_to_part(only, last_part, nullptr);
   }
-  for (Series& series : series_) end_file(series, true);
+  for (Series& series : series_) {
+    if (series.document) end_file(series, ends_document(series.numbers.part));
+  }
   if (spec_.if_exists == IfExists::replace && context_.run.purpose == Purpose::run && !context_.rehearsing)
     report_older_files();
 }

@@ -22,6 +22,8 @@ class OutputFile : public Sink {
 
   StagedFile& staged;
   uint64_t rows = 0;
+  // The value that chose it.
+  std::string_view key;
   // Set when its rows are delivered one by one: the text of each.
   StagedFile* row_texts = nullptr;
 };
@@ -39,7 +41,17 @@ struct FileSetContext {
   // Set when the output needs a forecast: one for each document, in order. A rehearsal fills it.
   std::deque<Forecast>* forecasts = nullptr;
   bool rehearsing = false;
+  // For a worker: the one part whose rows will come, and the rows of all the parts.
+  std::optional<int64_t> part;
+  WholeDocument whole;
 };
+
+// How many of `rows` come before a part. The first parts take those that are left over.
+inline uint64_t rows_before_part(int64_t part, uint64_t rows, uint64_t parts) {
+  return rows / parts * (part - 1) + std::min<uint64_t>(rows % parts, part - 1);
+}
+
+PartEdges part_edges(const Output& output);
 
 // The one router: answers "which file?" for each row of an output, by value, script, size and part. Rows come in
 // their final order, from one thread at a time.
@@ -51,6 +63,8 @@ class FileSet {
   // Returns false once the output's `limit` is reached.
   bool add_items(std::string_view items);
   void add_bulk(const Parcel& parcel);
+  // In place of rows: a file that a worker wrote. Parts come in order. Throws BadValue, as a row would.
+  void adopt(std::string_view key, int64_t part, uint64_t rows, const HandedFile& handed);
   // Ends and closes every file.
   void finish();
 
@@ -78,11 +92,13 @@ class FileSet {
   Series& new_series(std::string_view key);
   bool is_full(Series& series, const LaidRow& row);
   void move_to_part(Series& series, int64_t part, const LaidRow* first);
+  OutputFile& new_file(Series& series, int64_t part);
   void begin_file(Series& series, int64_t part, const LaidRow* first);
   void end_file(Series& series, bool last);
   StagedFile& stage(const Series& series);
   int64_t take_sequence(const Series& series);
   int64_t part_of(uint64_t row) const;
+  bool ends_document(int64_t part) const;
   bool continues_in_next_part() const { return edges_.joined(); }
   void report_older_files() const;
   RowPlace place_of(const ParcelRow& row) const;

@@ -28,6 +28,7 @@ FormatOptions shown_format(const FormatOptions& format, bool is_preview) {
 Output::Output(const OutputSpec& spec, const OutputContext& context)
     : spec_(spec),
       is_preview_(context.run.purpose == Purpose::preview),
+      cuts_parts_(spec.parts > 1 && context.run.purpose != Purpose::worker),
       keeps_raw_(context.keeps_raw),
       incremental_(context.incremental),
       width_(context.scope.schema.size()),
@@ -135,10 +136,10 @@ void Output::finish_binding(bool waits) {
                          "move record_count() and group_count() to the file's `header` or `trailer`");
   }
   lays_out_late_ = (rows.counters & ~family.counters) != 0 || (sorts() && (spec_.limit || is_preview_));
-  holds_rows_ = sorts() || waits || needs_forecast_ || spec_.parts > 1;
+  holds_rows_ = sorts() || waits || needs_forecast_ || cuts_parts_;
   carries_place_ = lays_out_late_ || path_.splits() || spec_.max_bytes || delivers_rows(spec_.deliver);
   const bool tells_rows_apart =
-      lays_out_late_ || rolls || spec_.parts > 1 || path_.asks_script() || is_preview_ || delivers_rows(spec_.deliver);
+      lays_out_late_ || rolls || cuts_parts_ || path_.asks_script() || is_preview_ || delivers_rows(spec_.deliver);
   bundles_ = !tells_rows_apart && !ordering_;
   carries_counts_ = bundles_ || (!flat && !lays_out_late_);
   in_bulk_ = bundles_ && !holds_rows_ && !path_.splits();

@@ -122,6 +122,8 @@ class Output {
 
   const OutputSpec& spec_;
   bool is_preview_;
+  // A worker is given only the rows of its own part.
+  bool cuts_parts_;
   bool keeps_raw_;
   const Incremental* incremental_;
   size_t width_;

@@ -1,5 +1,6 @@
 #include "engine/parcel.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/padded_text.h"
@@ -12,6 +13,25 @@ void Parcel::drop_from(size_t index) {
   keys.resize(entries_.back().keys_end);
   bytes.resize(entries_.back().bytes_end);
   inputs.resize(entries_.back().inputs_end);
+}
+
+void Parcel::keep(size_t first, size_t end) {
+  const Entry before = entries_[first];
+  for (size_t row = first + 1; row <= end; ++row) {
+    Entry& entry = entries_[row - first] = entries_[row];
+    entry.next = 0;
+    entry.keys_end -= before.keys_end;
+    entry.bytes_end -= before.bytes_end;
+    entry.inputs_end -= before.inputs_end;
+  }
+  entries_.resize(end - first + 1);
+  const auto shift = [&](Buffer& buffer, size_t Entry::* edge) {
+    std::shift_left(buffer.begin(), buffer.end(), static_cast<ptrdiff_t>(before.*edge));
+    buffer.resize(entries_.back().*edge);
+  };
+  shift(keys, &Entry::keys_end);
+  shift(bytes, &Entry::bytes_end);
+  shift(inputs, &Entry::inputs_end);
 }
 
 std::span<const Parcel::Entry* const> Parcel::bundle(bool by_keys) {

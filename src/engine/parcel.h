@@ -38,6 +38,8 @@ class Parcel {
   }
   // Drops the rows that came from `index` of the batch on, and any that was begun and not ended.
   void drop_from(size_t index);
+  // Keeps only the rows from `first` up to `end`, counted from 0. It must then be sealed again.
+  void keep(size_t first, size_t end);
 
   // Links the rows whose keys are equal, in order, or leaves each alone. Returns the first of each bundle.
   std::span<const Entry* const> bundle(bool by_keys);

@@ -6,7 +6,7 @@
 
 namespace outfeed {
 
-enum class Purpose : uint8_t { run, check, preview };
+enum class Purpose : uint8_t { run, check, preview, worker };
 
 // Those that RunOptions::only names, or all. A name that the job lacks is a bad job.
 std::vector<const ExportSpec*> chosen_exports(const Job& job, const RunOptions& options);
@@ -21,6 +21,7 @@ struct RunContext {
   JobState* state;
   // In a preview, the most rows shown in each file.
   uint64_t preview_rows = 0;
+  uint64_t run_number = state != nullptr ? state->run_number() : 1;
   Sources sources = {job, options, observer, purpose == Purpose::preview};
   SharedFiles shared_files;
 

@@ -22,12 +22,18 @@ Sieve::Sieve(const ExportSpec& spec, const OutputContext& context, const SourceT
                        check.warning_only || spec.on_error == OnError::write});
   }
   for (const OutputSpec& output : spec.outputs) bind_route(output, context);
+  condition_uses_ = uses_;
   for (Output& output : outputs_) {
     output.finish_binding(!totals.empty());
     uses_.merge({.columns = output.used_columns()});
   }
   uses_.merge(totals.uses());
   reads_all_ = !totals.empty() || context.run.sources.options(spec.source).control;
+}
+
+void Sieve::count_only() {
+  counts_only_ = true;
+  uses_ = condition_uses_;
 }
 
 Condition Sieve::bind(const Code& code, const Scope& scope) {
@@ -70,7 +76,11 @@ void Sieve::bind_route(const OutputSpec& spec, const OutputContext& context) {
     const bool has_it = written && parcel.ends_with(index);
     if (!has_it && (!route.filter || route.filter->holds(row)) &&
         (pass.room.empty() || parcel.rows() < pass.room[route.output])) {
-      route.target->add(route.rule, row, pass.batch, index, pass.sifted.workspace, parcel);
+      if (counts_only_) [[unlikely]] {
+        parcel.end_row(index, 0, {});
+      } else {
+        route.target->add(route.rule, row, pass.batch, index, pass.sifted.workspace, parcel);
+      }
       written = true;
     }
     if (!spec_.match_all) break;
@@ -117,7 +127,7 @@ void Sieve::sift(const Batch& batch, const std::vector<uint64_t>& room, Sifted& 
   }
   sifted.rows = index;
   sifted.is_last = is_done();
-  for (size_t output = 0; output < outputs_.size(); ++output) {
+  for (size_t output = 0; output < outputs_.size() && !counts_only_; ++output) {
     if (!outputs_[output].writes_in_bulk()) outputs_[output].seal(batch, sifted.parcels[output]);
   }
 }

@@ -43,6 +43,12 @@ class Sieve {
   std::deque<Output>& outputs() { return outputs_; }
   const std::deque<Output>& outputs() const { return outputs_; }
   const std::vector<size_t>& used_columns() const { return uses_.columns; }
+  // From now on no row is laid out, and parcels only say how many they would hold.
+  void count_only();
+  // No row is filtered or checked, and all go to the one output.
+  bool passes_all() const {
+    return !filter_ && checks_.empty() && routes_.size() == 1 && !routes_[0].when && !routes_[0].filter;
+  }
 
   // Totals of the whole source are wanted, so a `limit` does not end the reading.
   bool reads_all() const { return reads_all_; }
@@ -83,6 +89,8 @@ class Sieve {
   std::deque<Output> outputs_;
   Uses uses_;
   bool reads_all_;
+  Uses condition_uses_;
+  bool counts_only_ = false;
 };
 
 }  // namespace outfeed

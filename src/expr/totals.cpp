@@ -172,12 +172,27 @@ struct Tally::Running {
     if (!is_extreme()) {
       if (!seen || seen->insert(input.key)) sum.include(*aggregate, input);
     } else if (is_best(input.key)) {
-      TotalInput kept = input;
       best_text.clear();
-      kept.cell = {best_text.keep(input.cell.text()), input.cell.type};
-      best = extreme_value(*aggregate, kept);
+      best_input = {input.tag, input.value, {best_text.keep(input.cell.text()), input.cell.type}};
+      best = extreme_value(*aggregate, best_input);
       best_key = input.key;
     }
+  }
+
+  // The best so far is saved as the input that it came from.
+  void save(Buffer& to) const {
+    if (!is_extreme()) return to.put(sum);
+    if (best.is_null()) return to.put(InputTag::nothing);
+    to.put(best_input.tag);
+    best_input.tag == InputTag::value ? to.put(best_input.value) : put_cell(best_input.cell, to);
+    put_sized(to, [&] { to.append(best_key); });
+  }
+
+  void merge(const char*& from) {
+    if (is_extreme()) return add(take_input(*aggregate, from));
+    const auto other = take<RunningSum>(from);
+    sum.include(*aggregate, other.exact);
+    sum.count += other.count - 1;
   }
 
   Value result() const { return is_extreme() ? best : sum.result(*aggregate); }
@@ -194,6 +209,7 @@ struct Tally::Running {
   RunningSum sum;
   std::optional<KeySet> seen;
   Value best;
+  TotalInput best_input;
   std::string best_key;
   Arena best_text;
 };
@@ -204,6 +220,12 @@ void Totals::gather(const Row& row, Buffer& to) const {
   for (const auto& aggregate : aggregates_) {
     if (!counts_every_row(*aggregate) && !gather_input(*aggregate, row, to)) to.put(InputTag::nothing);
   }
+}
+
+bool Totals::merge_exactly() const {
+  return std::ranges::none_of(aggregates_, [](const auto& aggregate) {
+    return aggregate->distinct || (aggregate->kind == Aggregate::Kind::sum && aggregate->type == Type::floating);
+  });
 }
 
 size_t Totals::add(std::shared_ptr<const Aggregate> aggregate) {
@@ -244,6 +266,19 @@ void Tally::reset() {
     running.best = {};
     if (running.seen) running.seen->clear();
   }
+}
+
+std::string Tally::saved() const {
+  Buffer to;
+  for (const Running& running : running_) running.save(to);
+  return std::string(to.view());
+}
+
+void Tally::merge(std::string_view saved) {
+  Buffer padded;
+  padded.append(saved);
+  const char* from = padded.data();
+  for (Running& running : running_) running.merge(from);
 }
 
 const Value* Tally::values() {

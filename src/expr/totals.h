@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/buffer.h"
@@ -23,6 +25,9 @@ class Totals {
   // which may leave a part of the inputs in `to`. count(*) alone appends nothing.
   void gather(const Row& row, Buffer& to) const;
 
+  // Whether Tally::merge() is exact, which it is not for DISTINCT or a sum of floats.
+  bool merge_exactly() const;
+
   // For the compiler. Returns the total's index in Tally::values().
   size_t add(std::shared_ptr<const Aggregate> aggregate);
 
@@ -44,6 +49,9 @@ class Tally {
   // Takes one row's inputs from Totals::gather() and returns their end. Throws BadValue when a sum outgrows 38 digits.
   const char* add(const char* inputs);
   void reset();
+  // merge() takes in the rows of a tally of the same totals, which came after its own, and throws as add() does.
+  std::string saved() const;
+  void merge(std::string_view saved);
 
   // For Row::totals. Both last until the next call on this tally, and values_with() also needs `inputs` to last.
   const Value* values();

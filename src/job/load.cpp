@@ -132,7 +132,7 @@ void bind_name_and_variables(Setting& document, const LoadOptions& options, Job&
   document.erase("vars");
 }
 
-void bind_exports(const TableBinder& job_keys) {
+void bind_exports(const TableBinder& job_keys, const LoadOptions& options) {
   JobBinding& binding = job_keys.binding();
   const Setting* defaults = job_keys.table().find("defaults");
   std::set<std::string> names;
@@ -140,6 +140,7 @@ void bind_exports(const TableBinder& job_keys) {
   size_t number = 0;
   for (Setting table : job_keys.items("export")) {
     if (defaults && defaults->is_table()) inherit(table, *defaults);
+    if (options.parts) table.set("parts", Setting::of_number(*options.parts, {"--parts"})).key_origin = {"--parts"};
     const TableBinder keys(table, Section::exports, binding);
     any_incremental |= keys.has("incremental") || !keys.is_sound();
     std::optional<ExportSpec> spec = bind_export(keys, job_keys, ++number);
@@ -190,7 +191,7 @@ BoundJob bind_job(JobDraft draft, const LoadOptions& options) {
     keys.read("rollback", job.rollback);
     keys.read("log", job.log);
     bind_mail(keys);
-    bind_exports(keys);
+    bind_exports(keys, options);
   });
   bound.problems.respell(job.spelling);
   return bound;

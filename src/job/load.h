@@ -29,6 +29,8 @@ struct LoadOptions {
   std::optional<Code> now;
   // The file that holds a task's sources; unset means sources.toml beside it.
   std::optional<std::string> sources_file;
+  // From --parts: the `parts` of every export.
+  std::optional<int64_t> parts;
 };
 
 // The file's stem.

@@ -51,8 +51,25 @@ void Document::begin_part(Sink& sink, const Counters& numbers, const LaidRow* fi
   }
 }
 
+void Document::write_only(int64_t part, int64_t rows_before, const WholeDocument& whole) {
+  whole_ = &whole;
+  began_ = part > 1;
+  start(spans_.front(), nullptr, 1);
+  spans_.front().extent.rows = rows_before;
+}
+
+void Document::take_in_other_parts(bool last) {
+  Span& all = spans_.front();
+  all.extent = {whole_->rows, whole_->records};
+  all.tally.reset();
+  if (!whole_->totals.empty()) all.tally.merge(whole_->totals);
+  all.extent.records += frame_records(all, !edges_.header_in_all && !part_has_header_, !edges_.trailer_in_all && !last);
+}
+
 void Document::end_part(bool last) {
   close_groups(0);
+  if (whole_ != nullptr) take_in_other_parts(last);
+  const bool knows_all = last || whole_ != nullptr;
   Span& header = span_of(edges_.header_in_all);
   Span& trailer = span_of(edges_.trailer_in_all);
   Span& root = span_of(edges_.root_in_all);
@@ -70,8 +87,8 @@ void Document::end_part(bool last) {
     line_is_open_ = false;
     write(render(Piece::closing, root));
   }
-  if (last || edges_.header_in_all) settle(Piece::header, header, std::exchange(header_, {}));
-  if (last || edges_.root_in_all) {
+  if (knows_all || edges_.header_in_all) settle(Piece::header, header, std::exchange(header_, {}));
+  if (knows_all || edges_.root_in_all) {
     const int64_t growth = settle(Piece::opening, root, root_);
     if (header_.sink == root_.sink) header_.offset += growth;
     root_ = {};

@@ -30,6 +30,14 @@ struct Forecast {
   std::vector<int64_t> group_records;
 };
 
+// The rows of all the parts of a document, for a process that writes only one of them.
+struct WholeDocument {
+  int64_t rows = 0;
+  // These two are known only if something that covers all the parts needs them. The totals are Tally::saved().
+  int64_t records = 0;
+  std::string totals;
+};
+
 // What all the documents of one thread share.
 struct DocumentScratch {
   Workspace workspace;
@@ -50,6 +58,8 @@ class Document {
   // `continues` an earlier one gets no header. The sink lasts until the last part has ended.
   void begin_part(Sink& sink, const Counters& numbers, const LaidRow* first, bool continues);
   void end_part(bool last);
+  // Before begin_part(), when other processes write the other parts of those that join. `whole` outlives the document.
+  void write_only(int64_t part, int64_t rows_before, const WholeDocument& whole);
   // What a file that `continues` would have started with.
   std::string omitted_head();
 
@@ -103,6 +113,7 @@ class Document {
   const char* key_cells_of(const LaidRow& row) const { return row.facts.data() + groups() * sizeof(uint32_t); }
   const char* inputs_of(const LaidRow& row) const;
   void start(Span& span, const LaidRow* first, int64_t group_number);
+  void take_in_other_parts(bool last);
   void open_groups(size_t from, const LaidRow& row);
   void close_groups(size_t from);
 
@@ -123,6 +134,7 @@ class Document {
   PartEdges edges_;
   const Forecast* forecast_;
   Forecast* recording_ = nullptr;
+  const WholeDocument* whole_ = nullptr;
   DocumentScratch& scratch_;
 
   // The whole, then the part if parts are joined, then one for each level of group.

@@ -37,6 +37,14 @@ const std::string& HiddenFile::hidden_path() {
   return path_;
 }
 
+bool HiddenFile::take(const std::string& path) {
+  if (File::open(path, O_PATH).status().st_dev != File::open(anchor_, O_PATH).status().st_dev) return false;
+  file_.close();
+  if (path_.empty()) path_ = area_->new_name(anchor_);
+  rename_file(path, path_);
+  return true;
+}
+
 bool HiddenFile::move_if_absent(const std::string& path) {
   return path_.empty() ? link_unnamed(file_, path) : rename_if_absent(path_, path);
 }

@@ -36,6 +36,8 @@ class HiddenFile {
   const std::string& hidden_path();
   // False when there is a file at `path`.
   bool move_if_absent(const std::string& path);
+  // Becomes the file at `path`, by moving that. False when it is on another file system.
+  bool take(const std::string& path);
   // Leaves the file under its hidden name, for the staging area to clear.
   void release() { released_ = true; }
 

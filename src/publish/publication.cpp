@@ -30,7 +30,8 @@ Staging::Staging(const PublicationOptions& options, Reporter& reporter)
       reporter(reporter),
       spare_descriptors(descriptors_for_staging()),
       locks(spare_descriptors / 3 + 2, reporter),
-      area(options.state, options.mode == PublishMode::real, reporter) {}
+      area(options.state, options.mode == PublishMode::real && options.lent_name.empty(), options.lent_name, reporter) {
+}
 
 void Staging::free_buffers() {
   parallel_for(options.threads, files.size(), [&](size_t index) { files[index].drain_buffer(1); });
@@ -44,6 +45,10 @@ Publication::~Publication() = default;
 
 StagedFile& Publication::stage(const std::string& path, StageOptions options) {
   return staging_->files.emplace_back(*staging_, path, std::move(options));
+}
+
+std::string Publication::hidden_name(const std::string& path) {
+  return staging_->area.new_name(staging_->area.locate(path).anchor) + '-';
 }
 
 size_t Publication::mark() const { return staging_->files.size(); }

@@ -27,6 +27,8 @@ struct PublicationOptions {
   int threads = 1;
   // The state to commit with, which outlives the publication. Null for a run with no job file.
   JobState* state = nullptr;
+  // For a worker: a hidden_name() of the publication that will adopt its files. Theirs all start with it.
+  std::string lent_name;
 };
 
 // Full buffers on their way to the disk. Any that are never run are written when their file is closed.
@@ -52,6 +54,10 @@ class Publication {
   // Throws if `if_exists` forbids the file, and a bad_setting() of `path` if this run already writes it. An append
   // waits here for the file's lock. The file stays where it is until it is discarded.
   StagedFile& stage(const std::string& path, StageOptions options);
+
+  // An unused name in the hidden folder that serves `path`. All files whose names start with it are removed when this
+  // publication ends, or by the next run if it is killed.
+  std::string hidden_name(const std::string& path);
 
   // discard_since() drops the files staged after mark(), and never throws.
   size_t mark() const;

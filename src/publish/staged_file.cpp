@@ -231,6 +231,29 @@ void StagedFile::close() {
   closed_ = true;
 }
 
+HandedFile StagedFile::hand_over() {
+  close();
+  if (!staged_) throw Error::failed(path_ + " is not a plain file, so a worker cannot write it");
+  staged_->use([](const File& file) { file.sync(); });
+  HandedFile handed = {staged_->hidden_path(), stored_, sha256_};
+  staged_->release();
+  return handed;
+}
+
+void StagedFile::adopt(const HandedFile& handed) {
+  const File file = File::open(handed.hidden_path, O_RDONLY);
+  if (!staged_ || file.size() != handed.size) throw Error::failed(path_ + " is not as its worker staged it");
+  plain_.reset();
+  hash_.reset();
+  if (!staged_->take(handed.hidden_path)) {
+    copy_range(file, 0, handed.size, [this](std::string_view bytes) { store(bytes); });
+    settle(*staged_);
+  }
+  stored_ = handed.size;
+  sha256_ = handed.sha256;
+  closed_ = true;
+}
+
 // Appends the temporary's bytes again, now that they are final, to what comes after it.
 void StagedFile::pass_plain_on() {
   settle(*plain_);

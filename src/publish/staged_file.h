@@ -31,6 +31,13 @@ struct StageOptions {
   std::function<void(File& plain, const ByteSink& sink)> convert;
 };
 
+// A whole file that one process staged for another to publish.
+struct HandedFile {
+  std::string hidden_path;
+  uint64_t size = 0;
+  std::string sha256;
+};
+
 // One file on its way to being published. Its Publication owns it, and they are used from one thread at a time. After
 // an error it can only be discarded.
 class StagedFile {
@@ -53,6 +60,10 @@ class StagedFile {
   void replace(uint64_t offset, uint64_t old_size, std::string_view bytes);
   // Writes what is left and frees the buffer. Publication::commit() closes the files that are still open.
   void close();
+  // Closes and syncs the file, and leaves it under its hidden name. Its publication must not be committed.
+  HandedFile hand_over();
+  // In place of append() and close(). Neither of the two may be a stream or an append.
+  void adopt(const HandedFile& handed);
 
   // The file that is being appended to, as it was when staged. Its size is 0 when it is missing, is a stream, or
   // `if_exists` is not `append`.

@@ -69,8 +69,8 @@ void sync_folders(const std::set<std::string>& folders) {
   for (const std::string& folder : folders) sync_folder(folder);
 }
 
-StagingArea::StagingArea(JobState* state, bool tidies, Reporter& reporter)
-    : state_(state), tidies_(tidies), reporter_(reporter) {}
+StagingArea::StagingArea(JobState* state, bool tidies, std::string lent_name, Reporter& reporter)
+    : state_(state), tidies_(tidies), lent_name_(std::move(lent_name)), reporter_(reporter) {}
 
 StagingArea::~StagingArea() {
   const auto attempt = [this](void (*remove)(const std::string&), const std::string& path) {
@@ -91,7 +91,7 @@ StagingArea::Place StagingArea::locate(const std::string& path) {
     const std::string name = file_name_of(target);
     if (name.empty() || name == "." || name == "..") throw Error::system("cannot write " + path, EISDIR);
     if (name.size() > NAME_MAX) throw Error::system("cannot write " + path, ENAMETOOLONG);
-    Place place = {path_in(folder.path, name), folder.anchor};
+    Place place = {path_in(folder.path, name), lent_name_.empty() ? folder.anchor : folder_of(lent_name_)};
     const auto status = link_status(place.path);
     if (!status || !S_ISLNK(status->st_mode)) return place;
     target = link_target(place.path);
@@ -139,6 +139,7 @@ std::string StagingArea::new_name(const std::string& anchor) {
     std::random_device random;
     run_name_ = fmt::format(".{:08x}{:08x}-", random(), random());
   }
+  if (!lent_name_.empty()) return lent_name_ + run_name_ + std::to_string(++names_);
   auto found = prefixes_.find(anchor);
   if (found == prefixes_.end()) {
     const std::string staging = staging_folder_in(anchor);

@@ -35,8 +35,9 @@ class StagingArea {
     std::string anchor;
   };
 
-  // With `tidies`, what dead runs left in or above a folder is cleared when the folder is first met.
-  StagingArea(JobState* state, bool tidies, Reporter& reporter);
+  // With `tidies`, what dead runs left in or above a folder is cleared when the folder is first met. With a
+  // `lent_name`, all files are staged under that, which another run made and will clear.
+  StagingArea(JobState* state, bool tidies, std::string lent_name, Reporter& reporter);
   // Removes this run's staged files, and the folders that it made and that are empty.
   ~StagingArea();
 
@@ -58,6 +59,7 @@ class StagingArea {
 
   JobState* state_;
   bool tidies_;
+  std::string lent_name_;
   Reporter& reporter_;
   std::string run_name_;
   uint64_t names_ = 0;

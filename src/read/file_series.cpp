@@ -11,6 +11,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "read/slice.h"
 #include "read/wrapping_chunk.h"
 #include "value/utf8.h"
 
@@ -66,7 +67,7 @@ std::pair<std::string, std::string> record_spelling(const std::optional<Envelope
   return {folded_name(head), envelope->encoding.value_or("")};
 }
 
-class FileSeries : public Source {
+class FileSeries : public Source, public Sliceable {
  public:
   FileSeries(std::vector<std::string> paths, OpenOneFile open, bool unites_columns)
       : paths_(std::move(paths)), open_(std::move(open)), unites_columns_(unites_columns) {
@@ -93,10 +94,16 @@ class FileSeries : public Source {
 
   std::vector<InputField> fields_of(std::string_view raw) const override { return first_->source->fields_of(raw); }
 
+  std::vector<uint64_t> edges(size_t count) override { return even_edges(paths_.size(), count); }
+  void narrow(Slice& slice) override {
+    end_ = std::min<size_t>(slice.end, end_);
+    next_ = std::min<size_t>(slice.begin, end_);
+  }
+
   bool cut(Chunk& any_chunk) override {
     auto& chunk = static_cast<SeriesChunk&>(any_chunk);
     if (!current_) {
-      if (next_ == paths_.size()) return false;
+      if (next_ == end_) return false;
       current_ = open_next();
       if (!first_) first_ = current_;
     }
@@ -230,6 +237,7 @@ class FileSeries : public Source {
   std::shared_ptr<SeriesFile> first_;
   std::shared_ptr<SeriesFile> current_;
   size_t next_ = 0;
+  size_t end_ = paths_.size();
   std::atomic<double> progress_ = 0;
   // For settle(): what the file's batches call it.
   std::optional<std::string> last_name_;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "read/control.h"
 #include "read/open_source.h"
+#include "read/slice.h"
 #include "read/wrapping_chunk.h"
 #include "value/reading.h"
 #include "value/utf8.h"
@@ -49,7 +50,7 @@ Schema retyped_schema(const Schema& schema, const std::vector<TypedColumn>& type
 }
 
 // Each row has `null_if` applied, is then offered to `control`, and has `types` applied if it is still a row.
-class RefinedSource : public Source {
+class RefinedSource : public Source, public Sliceable {
  public:
   RefinedSource(std::unique_ptr<Source> source, const SourceOptions& options, const Variables& variables)
       : source_(std::move(source)),
@@ -64,6 +65,12 @@ class RefinedSource : public Source {
   std::optional<Envelope> envelope() const override { return source_->envelope(); }
   std::vector<InputField> fields_of(std::string_view raw) const override { return source_->fields_of(raw); }
   std::optional<double> progress() const override { return source_->progress(); }
+
+  std::vector<uint64_t> edges(size_t count) override {
+    if (control_) throw uncuttable("control", "`control` checks totals of the whole source");
+    return sliceable(*source_).edges(count);
+  }
+  void narrow(Slice& slice) override { sliceable(*source_).narrow(slice); }
 
   void use_columns(const std::vector<bool>& wanted) override {
     std::vector<bool> used = wanted;

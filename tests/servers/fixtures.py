@@ -9,6 +9,7 @@ from tests.servers.mariadb import MariaDb, running_mariadb
 from tests.servers.postgres import Postgres, running_postgres
 from tests.servers.s3 import S3, find_seaweedfs, running_s3
 from tests.servers.sftp import Sftp, running_sftp
+from tests.servers.slurm import Slurm, running_slurm
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +43,9 @@ def s3() -> Iterator[S3]:
         pytest.skip("SeaweedFS is not installed, and there is no micromamba to install it")
     with running_s3(program) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def slurm() -> Iterator[Slurm]:
+    with running_slurm() as cluster:
+        yield cluster

@@ -1,14 +1,17 @@
 #include "read/csv/csv_source.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <utility>
 
+#include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "read/csv/boundary.h"
 #include "read/csv/decoder.h"
 #include "read/csv/preamble.h"
+#include "read/slice.h"
 
 namespace outfeed {
 namespace {
@@ -18,18 +21,39 @@ constexpr size_t kMostCsvBlocks = 16;
 
 struct CsvChunk : Chunk {
   Buffer text;
+  // No chunk follows it, and no text either. They differ at the end of a slice.
+  bool ends_input = false;
   bool last = false;
   WindowIndex index;
   CsvProgress progress;
   size_t blank_lines = 0;
 };
 
+class CsvSliceBytes : public ByteStream {
+ public:
+  CsvSliceBytes(File file, const Slice& slice) : file_(std::move(file)), at_(slice.begin), end_(slice.end) {}
+
+  size_t read(char* to, size_t size) override {
+    const size_t got = file_.read_at(at_, to, std::min<uint64_t>(size, end_ - at_));
+    at_ += got;
+    return got;
+  }
+  std::optional<double> progress() const override { return std::nullopt; }
+
+ private:
+  File file_;
+  uint64_t at_;
+  uint64_t end_;
+};
+
 // cut() guesses where a chunk's last record ends. The guess was right if decoding the chunk leaves nothing over, and
 // only then was the next chunk decoded from a true start; otherwise settle() decodes that one again.
-class CsvSource : public Source {
+class CsvSource : public Source, public Sliceable {
  public:
-  CsvSource(CsvPreamble preamble, std::string name, const ReadContext& context)
-      : name_(std::move(name)),
+  CsvSource(CsvPreamble preamble, const std::string& path, const ReadContext& context)
+      : path_(path),
+        name_(input_name(path)),
+        records_offset_(preamble.offset),
         reporter_(context.reporter),
         block_size_(context.chunk_bytes),
         envelope_(std::move(preamble.envelope)),
@@ -43,6 +67,34 @@ class CsvSource : public Source {
   void use_columns(const std::vector<bool>& used) override { decoder_.use_columns(used); }
   std::unique_ptr<Chunk> make_chunk() const override { return std::make_unique<CsvChunk>(); }
   std::optional<double> progress() const override { return input_->progress(); }
+
+  std::vector<uint64_t> edges(size_t count) override {
+    if (unpacked_name(path_) != path_) throw uncuttable("path", "one compressed file can be read only from its start");
+    if (envelope_.encoding) throw uncuttable("encoding", "one file can be cut by bytes only if it is in UTF-8");
+    const File file = File::open(path_, O_RDONLY);
+    const uint64_t size = std::max(file.size(), records_offset_);
+    std::vector<uint64_t> edges = {records_offset_};
+    Buffer window;
+    for (const uint64_t even : even_edges(size - records_offset_, count)) {
+      check_interrupt();
+      const uint64_t target = records_offset_ + even;
+      if (target == size) break;
+      const uint64_t start = target - std::min<uint64_t>(target - edges.back(), block_size_);
+      char* to = window.room(block_size_);
+      const std::string_view text(to, file.read_at(start, to, target - start));
+      if (const size_t end = guess_last_record_end(text, decoder_.table().syntax.dialect)) edges.push_back(start + end);
+    }
+    edges.push_back(size);
+    return edges;
+  }
+
+  void narrow(Slice& slice) override {
+    File file = File::open(path_, O_RDONLY);
+    slice_ = &slice;
+    reaches_file_end_ = slice.end >= file.size();
+    input_ = std::make_unique<CsvSliceBytes>(std::move(file), slice);
+    if (slice.begin > records_offset_) next_line_ = slice.lines_before + 1;
+  }
 
   bool cut(Chunk& any_chunk) override {
     if (at_end_) return false;
@@ -60,7 +112,8 @@ class CsvSource : public Source {
     tail_.clear();
     tail_.append(text.view().substr(end));
     text.resize(end);
-    chunk.last = at_end_;
+    chunk.ends_input = at_end_;
+    chunk.last = at_end_ && reaches_file_end_;
     return true;
   }
 
@@ -79,7 +132,7 @@ class CsvSource : public Source {
     if (!started_right) {
       leftover_.append(chunk.text.view());
       // Trying again only once the text has doubled keeps the work on a long record linear.
-      if (!chunk.last && leftover_.size() <= std::min(2 * tried_size_, kMaxRecordBytes)) {
+      if (!chunk.ends_input && leftover_.size() <= std::min(2 * tried_size_, kMaxRecordBytes)) {
         chunk.batch.reset(schema().size());
         return false;
       }
@@ -97,6 +150,10 @@ class CsvSource : public Source {
 
   void finish() override {
     refuse_broken_record();
+    if (slice_ != nullptr) {
+      slice_->lines = next_line_ - 1 - slice_->lines_before;
+      slice_->ends_between_records = leftover_.empty();
+    }
     if (schema().size() == 1 && blank_lines_ > 0) {
       reporter_.warn(fmt::format(
           "{} has one column, so the {} skipped may be NULL; set `keep_empty_rows` if so, or `skip_rows` for a title",
@@ -123,14 +180,18 @@ class CsvSource : public Source {
     if (has_unclosed_quote_ || is_too_long_) throw broken_csv_record({name_, next_line_}, has_unclosed_quote_);
   }
 
+  const std::string path_;
   const std::string name_;
+  const uint64_t records_offset_;
   Reporter& reporter_;
   const size_t block_size_;
   const Envelope envelope_;
   CsvDecoder decoder_;
+  Slice* slice_ = nullptr;
+  bool reaches_file_end_ = true;
 
   // For cut().
-  const std::unique_ptr<ByteStream> input_;
+  std::unique_ptr<ByteStream> input_;
   Buffer tail_;
   bool at_end_;
 
@@ -147,8 +208,7 @@ class CsvSource : public Source {
 
 std::unique_ptr<Source> open_csv(std::unique_ptr<ByteStream> bytes, const std::string& path,
                                  const SourceOptions& options, const ReadContext& context) {
-  return std::make_unique<CsvSource>(read_csv_preamble(std::move(bytes), path, options, context), input_name(path),
-                                     context);
+  return std::make_unique<CsvSource>(read_csv_preamble(std::move(bytes), path, options, context), path, context);
 }
 
 }  // namespace outfeed

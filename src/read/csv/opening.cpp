@@ -63,6 +63,7 @@ std::vector<SampledRow> CsvOpening::sample(const CsvRecordReader& reader) {
 
 void CsvOpening::drop(size_t bytes, uint64_t lines) {
   dropped_ += bytes;
+  all_dropped_ += bytes;
   line_ += lines;
 }
 

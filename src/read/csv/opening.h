@@ -30,6 +30,7 @@ class CsvOpening {
 
   // Offsets count from the first byte that has not been dropped, which is on this line.
   uint64_t line() const { return line_; }
+  uint64_t bytes_dropped() const { return all_dropped_; }
   bool ends_at(size_t offset);
   // The record's text, and cells(), last until the next call of any other function.
   CsvRecord read(const CsvRecordReader& reader, size_t offset);
@@ -50,6 +51,7 @@ class CsvOpening {
   bool at_end_ = false;
   Buffer text_;
   size_t dropped_ = 0;
+  uint64_t all_dropped_ = 0;
   uint64_t line_ = 1;
   PodVector<Cell> cells_;
   Arena arena_;

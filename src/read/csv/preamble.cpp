@@ -73,6 +73,7 @@ class PreambleReader {
         envelope_{.head = std::string(text.had_mark ? kUtf8Mark : ""), .line_end = "\n", .encoding = text.encoding} {}
 
   CsvPreamble read() && {
+    const size_t mark_size = envelope_.head.size();
     const bool has_sep_line = read_first_line();
     skip_rows(has_sep_line ? 1 : 0);
     const CsvOutline outline = find_table(has_sep_line);
@@ -80,7 +81,8 @@ class PreambleReader {
     table.schema = read_columns(outline);
     table.width_fix = width_fix(outline);
     const uint64_t first_line = opening_.line();
-    return {std::move(table), std::move(envelope_), std::move(opening_).rest(), first_line};
+    const uint64_t offset = mark_size + opening_.bytes_dropped();
+    return {std::move(table), std::move(envelope_), std::move(opening_).rest(), first_line, offset};
   }
 
  private:

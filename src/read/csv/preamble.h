@@ -17,6 +17,8 @@ struct CsvPreamble {
   // In UTF-8.
   std::unique_ptr<ByteStream> records;
   uint64_t first_line = 1;
+  // Where the records start in a file that is in UTF-8.
+  uint64_t offset = 0;
 };
 
 // Deals with the byte order mark, a `sep=` line, `skip_rows`, the delimiter, a title and the header. Throws a bad

@@ -9,11 +9,12 @@
 #include "read/db/postgres_values.h"
 #include "read/db/row_source.h"
 #include "read/db/sql_database.h"
+#include "read/slice.h"
 
 namespace outfeed {
 namespace {
 
-class PostgresSource final : public RowSource {
+class PostgresSource final : public RowSource, public Sliceable {
  public:
   PostgresSource(PostgresSession& session, const Query& query, std::vector<Column> columns,
                  std::vector<PostgresWire> wires, const ReadContext& context)
@@ -23,9 +24,38 @@ class PostgresSource final : public RowSource {
     const auto& rows = static_cast<const RowChunk&>(chunk);
     chunk.batch.reset(schema().size());
     decode_postgres_rows(rows.bytes, rows.rows, fields_, zone(), chunk.batch);
+    if (slice_ != nullptr) chunk.batch.first_line += slice_->lines_before;
   }
 
+  bool settle(Chunk& chunk) override {
+    if (slice_ != nullptr) slice_->lines += static_cast<const RowChunk&>(chunk).rows;
+    return true;
+  }
+
+  std::vector<uint64_t> edges(size_t count) override {
+    if (!query().scanned_table()) throw uncuttable("query", "a `query` has no pages to cut it by, as a `table` has");
+    const std::optional<size_t> pages = failing_as("cannot read " + query().name(), [&] {
+      session_.leader().run(postgres_settings(query(), context()));
+      return scanned_pages(query(), 0, asker());
+    });
+    if (pages) return even_edges(*pages, count);
+    throw uncuttable("table",
+                     "only a plain table of PostgreSQL 14 or later can be cut by pages, and only if its `filter` "
+                     "uses no index, subquery or function");
+  }
+
+  void narrow(Slice& slice) override { slice_ = &slice; }
+
  private:
+  PostgresAsker asker() {
+    return [this](const std::string& sql) { return session_.leader().run(sql).first_column(); };
+  }
+
+  std::string statement(size_t range) const {
+    if (slice_ != nullptr) return query().narrowed(page_condition(slice_->begin, slice_->end));
+    return ranges_.count == 0 ? query().text() : query().narrowed(ranges_.condition(range));
+  }
+
   void start() override {
     for (const size_t column : used_columns()) {
       fields_.push_back({column, wires_[column]});
@@ -36,19 +66,16 @@ class PostgresSource final : public RowSource {
     leader.run(settings);
 
     std::vector<PostgresConnection*> connections = {&leader};
-    if (wants_ranges()) {
-      ranges_ = plan_page_ranges(query(), context().chunk_bytes,
-                                 [&](const std::string& sql) { return leader.run(sql).first_column(); });
+    if (wants_ranges() && slice_ == nullptr) {
+      ranges_ = plan_page_ranges(query(), context().chunk_bytes, asker());
       // One more keeps the cores busy while another waits to be given its next range.
       const size_t count = std::min(connections_for(ranges_.count) + 1, ranges_.count);
       connections = session_.readers(count, settings + ";" + postgres_lock_attempt(query()));
       if (connections.size() == 1) ranges_ = {};
     }
     trace_connections(connections.size());
-    reader_.emplace(connections, std::max<size_t>(ranges_.count, 1), [this](size_t range) {
-      const std::string rows = ranges_.count == 0 ? query().text() : query().narrowed(ranges_.condition(range));
-      return projected(rows, schema().size(), expressions_);
-    });
+    reader_.emplace(connections, std::max<size_t>(ranges_.count, 1),
+                    [this](size_t range) { return projected(statement(range), schema().size(), expressions_); });
   }
 
   bool fetch(RowChunk& chunk) override {
@@ -65,14 +92,23 @@ class PostgresSource final : public RowSource {
   std::vector<PostgresField> fields_;
   std::vector<std::string> expressions_;
   PageRanges ranges_;
+  Slice* slice_ = nullptr;
   std::optional<CopyReader> reader_;
 };
 
-class PostgresDatabase final : public SqlDatabase {
+class PostgresDatabase final : public SqlDatabase, public SharedSnapshot {
  public:
   explicit PostgresDatabase(PostgresLogin login) : session_(std::move(login)) {}
 
   std::optional<ServerTime> server_time() const override { return session_.server_time(); }
+
+  std::string snapshot() const override {
+    if (session_.snapshot().empty()) throw uncuttable("url", "the server will not export a snapshot");
+    return session_.snapshot();
+  }
+  void join(const std::string& snapshot) override {
+    failing_as("cannot join the run's snapshot", [&] { session_.join(snapshot); });
+  }
 
  private:
   const SqlDialect& dialect() const override {

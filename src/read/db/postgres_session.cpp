@@ -37,6 +37,14 @@ void PostgresSession::read_clock() {
   }
 }
 
+void PostgresSession::join(const std::string& snapshot) {
+  leader_.run("ROLLBACK");
+  leader_.begin(snapshot_ = snapshot);
+  // Behind an ALTER TABLE, which itself waits for the snapshot's owner, it would wait for ever.
+  leader_.run("SET LOCAL lock_timeout = '10s'");
+  leader_.keep_locks();
+}
+
 std::vector<PostgresConnection*> PostgresSession::readers(size_t count, const std::string& preparation) {
   std::vector<PostgresConnection*> ready = {&leader_};
   try {

@@ -18,6 +18,10 @@ class PostgresSession {
   // The connection that took the snapshot.
   PostgresConnection& leader() { return leader_; }
   const std::optional<ServerTime>& server_time() const { return server_time_; }
+  // Empty when the server would not export it.
+  const std::string& snapshot() const { return snapshot_; }
+  // Before anything is read: moves the leader into another session's snapshot.
+  void join(const std::string& snapshot);
 
   // The leader and up to `count - 1` more, each of which has run `preparation`. There are fewer when the server refuses
   // that, a connection or the snapshot.

@@ -52,30 +52,35 @@ std::string projected(std::string_view statement, size_t columns, const std::vec
   return fmt::format("SELECT {} FROM ({}) selected({})", joined(expressions, ", "), statement, joined(names, ", "));
 }
 
+std::string page_condition(size_t begin, std::optional<size_t> end) {
+  return fmt::format("ctid >= '({},0)'", begin) + (end ? fmt::format(" AND ctid < '({},0)'", *end) : "");
+}
+
 std::string PageRanges::condition(size_t range) const {
-  std::string pages = fmt::format("ctid >= '({},0)'", range * pages_in_each);
-  if (range + 1 < count) pages += fmt::format(" AND ctid < '({},0)'", (range + 1) * pages_in_each);
-  return pages;
+  return page_condition(range * pages_in_each,
+                        range + 1 < count ? std::optional((range + 1) * pages_in_each) : std::nullopt);
 }
 
 // Partitions, child tables, indexes and subqueries all show in the plan. Ranges of pages came with version 14.
-PageRanges plan_page_ranges(const Query& query, size_t chunk_bytes,
-                            const std::function<std::vector<std::string>(const std::string&)>& ask) {
-  constexpr size_t kPageBytes = 8192;
-  constexpr size_t kChunksInRange = 16;
+std::optional<size_t> scanned_pages(const Query& query, size_t least, const PostgresAsker& ask) {
   const std::vector<std::string> pages = ask(fmt::format(R"(
       SELECT pg_relation_size(c.oid) / current_setting('block_size')::bigint
       FROM pg_class c JOIN pg_am a ON a.oid = c.relam
       WHERE c.oid = {}::regclass AND a.amname = 'heap' AND NOT c.relhassubclass AND has_table_privilege(c.oid, 'SELECT')
         AND current_setting('enable_tidscan')::boolean AND current_setting('server_version_num')::int >= 140000)",
                                                          sql_quoted(*query.scanned_table(), '\'')));
-  const size_t pages_in_each = std::max<size_t>(kChunksInRange * chunk_bytes / kPageBytes, 1);
-  const size_t count = pages.empty() ? 0 : std::stoull(pages[0]) / pages_in_each;
-  if (count < 2) return {};
+  if (pages.empty() || std::stoull(pages[0]) < least) return {};
   const std::vector<std::string> plan = ask("EXPLAIN (COSTS OFF) " + query.text());
   if (plan.size() > 2 || !plan.at(0).starts_with("Seq Scan on ")) return {};
   if (plan.size() == 2 && (query.may_read_clock() || calls_function(plan[1]))) return {};
-  return {count, pages_in_each};
+  return std::stoull(pages[0]);
+}
+
+PageRanges plan_page_ranges(const Query& query, size_t chunk_bytes, const PostgresAsker& ask) {
+  constexpr size_t kPageBytes = 8192;
+  constexpr size_t kChunksInRange = 16;
+  const size_t pages_in_each = std::max<size_t>(kChunksInRange * chunk_bytes / kPageBytes, 1);
+  return {scanned_pages(query, 2 * pages_in_each, ask).value_or(0) / pages_in_each, pages_in_each};
 }
 
 }  // namespace outfeed

@@ -31,9 +31,16 @@ struct PageRanges {
   std::string condition(size_t range) const;
 };
 
-// For a query with a scanned_table(). There are no ranges unless they give what the query gives, in the same order and
-// for no more work. `ask` runs a statement and returns its first column.
-PageRanges plan_page_ranges(const Query& query, size_t chunk_bytes,
-                            const std::function<std::vector<std::string>(const std::string&)>& ask);
+// Runs a statement and returns its first column.
+using PostgresAsker = std::function<std::vector<std::string>(const std::string&)>;
+
+// For a query with a scanned_table(): the table's pages, if it has at least `least`. Nothing, too, unless ranges of
+// them give what the query gives, in the same order and for no more work.
+std::optional<size_t> scanned_pages(const Query& query, size_t least, const PostgresAsker& ask);
+// The condition for the rows from one page up to another, or to the table's end.
+std::string page_condition(size_t begin, std::optional<size_t> end);
+
+// For a query with a scanned_table(). There are no ranges unless it has scanned_pages() enough for two.
+PageRanges plan_page_ranges(const Query& query, size_t chunk_bytes, const PostgresAsker& ask);
 
 }  // namespace outfeed

@@ -1,0 +1,71 @@
+#include "engine/cluster/messages.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "base/file_system.h"
+
+namespace outfeed {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WholeDocument, rows, records, totals)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, begin, end, lines_before, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, export_name, run_number, utc_offset, snapshot, shares, wholes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShareFault, source, unit, line, column, has_value, value, problem, fix, raw,
+                                   is_warning)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShareCount, is_sound, lines, read, filtered, outputs, faults, unlisted_warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandedFile, hidden_path, size, sha256)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartFile, output, key, rows, staged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerReport, counts, files, truncated, code, place, problem, fix)
+
+namespace {
+
+// As CBOR, because keys and rejected records need not be UTF-8.
+void save_message(const nlohmann::json& message, const std::string& path) {
+  std::string bytes;
+  nlohmann::json::to_cbor(message, bytes);
+  std::random_device random;
+  const std::string unfinished = fmt::format("{}.{:08x}{:08x}", path, random(), random());
+  File file = File::open(unfinished, O_WRONLY | O_CREAT | O_EXCL);
+  file.write(bytes);
+  file.close();
+  rename_file(unfinished, path);
+}
+
+template <class Message>
+Message load_message(const std::string& path) {
+  try {
+    return nlohmann::json::from_cbor(read_file(path)).get<Message>();
+  } catch (const nlohmann::json::exception&) {
+    throw Error::failed(path + " was not written by this version of outfeed", "use one version on every machine");
+  }
+}
+
+std::string report_path(const std::string& plan_path, uint64_t worker, bool failed) {
+  return fmt::format("{}-{}-{}", plan_path, worker, failed ? "failed" : "done");
+}
+
+}  // namespace
+
+void save_plan(const Plan& plan, const std::string& path) { save_message(plan, path); }
+
+Plan load_plan(const std::string& path) {
+  if (file_status(path)) return load_message<Plan>(path);
+  throw Error::failed("there is no plan at " + path, "the run has ended, or its output folder is not shared storage");
+}
+
+void save_report(const WorkerReport& report, const std::string& plan_path, uint64_t worker) {
+  save_message(report, report_path(plan_path, worker, report.code != ExitCode::done));
+}
+
+std::optional<WorkerReport> load_report(const std::string& plan_path, uint64_t worker) {
+  for (const bool failed : {false, true}) {
+    const std::string path = report_path(plan_path, worker, failed);
+    if (file_status(path)) return load_message<WorkerReport>(path);
+  }
+  return std::nullopt;
+}
+
+}  // namespace outfeed
