@@ -16,7 +16,8 @@
 namespace outfeed {
 namespace {
 
-std::string real_path(const std::string& path) {
+// Absolute and without links, whether or not the file is there yet.
+std::string path_once_made(const std::string& path) {
   std::error_code failure;
   const std::filesystem::path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), failure);
   return failure ? path : real.string();
@@ -29,9 +30,9 @@ Sources::Sources(const Job& job, const RunOptions& options, Reporter& reporter, 
   constexpr std::string_view kSqlite = "sqlite:";
   for (const auto& [name, source] : job.sources) {
     if (const auto& file = source.options.file; file && file->path != "-")
-      read_paths_.emplace_back(real_path(file->path), name);
+      read_paths_.emplace_back(path_once_made(file->path), name);
     if (const auto& database = source.options.database; database && database->url.starts_with(kSqlite)) {
-      read_paths_.emplace_back(real_path(database->url.substr(kSqlite.size())), name);
+      read_paths_.emplace_back(path_once_made(database->url.substr(kSqlite.size())), name);
     }
   }
 }
@@ -117,7 +118,7 @@ std::shared_ptr<const QueryRow> Sources::first_row(const std::string& name, cons
 
 void Sources::refuse_as_output(const std::string& path, const Origin& origin) const {
   if (path == "-" || read_paths_.empty()) return;
-  const std::string real = real_path(path);
+  const std::string real = path_once_made(path);
   for (const auto& [pattern, name] : read_paths_) {
     if (real != pattern && fnmatch(pattern.c_str(), real.c_str(), FNM_PATHNAME | FNM_PERIOD) != 0) continue;
     throw Error::bad_job(origin, fmt::format("{} would be both written and read, as the source {}", path, shown(name)),

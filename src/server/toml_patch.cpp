@@ -24,6 +24,7 @@ std::string patch_scalar(const Setting& original, const Setting& edited) {
       if (bare.kind == original.kind && is_same_tree(bare, edited)) return edited.text;
     } catch (const Error&) {
       // It is only text now.
+      return inline_toml(edited);
     }
   }
   return inline_toml(edited);

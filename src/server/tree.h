@@ -48,7 +48,7 @@ struct Json::Member {
 Json json_object(std::initializer_list<Json::Member> members);
 
 template <class Items, class Convert = std::identity>
-Json json_list(const Items& items, Convert convert = {}) {
+Json json_list(const Items& items, const Convert& convert = {}) {
   Setting list = Setting::of_list();
   for (const auto& item : items) list.add(Json(convert(item)));
   return list;
