@@ -1,11 +1,11 @@
 #include "publish/compressor.h"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
 #include <vector>
 
+#include "base/deflate.h"
 #include "base/error.h"
 #include "base/ordered_map.h"
 #include "base/text.h"
@@ -38,23 +38,8 @@ class GzipCompressor : public Compressor {
   }
 
   Buffer pack_block(std::string_view plain) const override {
-    PodVector<uint8_t> work;
-    work.resize(ISAL_DEF_LVL2_DEFAULT);
     Buffer packed;
-    // What does not shrink is stored, at five bytes for each 64 KiB.
-    packed.resize(plain.size() + 1024);
-    const auto stream = std::make_unique<isal_zstream>();
-    isal_deflate_stateless_init(stream.get());
-    stream->level = 2;
-    stream->level_buf = work.data();
-    stream->level_buf_size = work.size();
-    stream->flush = FULL_FLUSH;
-    stream->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(plain.data()));
-    stream->avail_in = plain.size();
-    stream->next_out = reinterpret_cast<uint8_t*>(packed.data());
-    stream->avail_out = packed.size();
-    if (isal_deflate_stateless(stream.get()) != COMP_OK) throw Error::failed("cannot compress with gzip");
-    packed.resize(stream->total_out);
+    deflate_piece(plain, false, packed);
     return packed;
   }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/byte_mask.h"
+#include "base/deflate.h"
 #include "base/error.h"
 #include "base/ordered_map.h"
 #include "base/pieces.h"

@@ -1,11 +1,8 @@
 #include "write/zip_writer.h"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 
-#include <memory>
-
-#include "base/error.h"
+#include "base/deflate.h"
 
 namespace outfeed {
 namespace {
@@ -47,27 +44,6 @@ void put_name_and_extra(const ZipEntry& entry, Buffer& to) {
 }
 
 }  // namespace
-
-void deflate_piece(std::string_view text, bool last, Buffer& to) {
-  struct Compressor {
-    isal_zstream stream;
-    uint8_t level_buffer[ISAL_DEF_LVL1_DEFAULT];
-  };
-  const auto compressor = std::make_unique<Compressor>();
-  isal_zstream& stream = compressor->stream;
-  isal_deflate_stateless_init(&stream);
-  stream.level = 1;
-  stream.level_buf = compressor->level_buffer;
-  stream.level_buf_size = sizeof compressor->level_buffer;
-  stream.flush = last ? NO_FLUSH : FULL_FLUSH;
-  stream.end_of_stream = last;
-  stream.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(text.data()));
-  stream.avail_in = text.size();
-  stream.avail_out = text.size() + text.size() / 8 + ISAL_DEF_MAX_HDR_SIZE;
-  stream.next_out = reinterpret_cast<uint8_t*>(to.room(stream.avail_out));
-  if (isal_deflate_stateless(&stream) != COMP_OK) throw Error::failed("cannot compress the workbook");
-  to.set_end(reinterpret_cast<char*>(stream.next_out));
-}
 
 void ZipEntry::add(std::string_view text, std::string_view packed) {
   checksum = crc32_gzip_refl(checksum, reinterpret_cast<const unsigned char*>(text.data()), text.size());

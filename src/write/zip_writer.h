@@ -8,10 +8,6 @@
 
 namespace outfeed {
 
-// Appends `text` as deflate blocks that refer to nothing before them, so that pieces made on different threads can be
-// joined. Only the last piece of an entry is `last`.
-void deflate_piece(std::string_view text, bool last, Buffer& to);
-
 // What a ZIP archive says about an entry ahead of its bytes.
 struct ZipEntry {
   std::string_view name;
