@@ -26,6 +26,16 @@ Variables export_variables(const ExportSpec& spec, const RunContext& run) {
   return variables;
 }
 
+// Before the source's columns are known: whether a path has a placeholder that no variable fills.
+bool may_split(const Code& path, const Variables& variables) {
+  try {
+    expand(path, variables);
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 template <class Predicate>
 bool any_output(const ExportSpec& spec, const Predicate& predicate) {
   return std::ranges::any_of(spec.outputs, predicate);
@@ -76,6 +86,7 @@ ExportRun::~ExportRun() = default;
 Pushdown ExportRun::pushdown() const {
   const OutputSpec& first = spec_.outputs[0];
   Pushdown asked;
+  asked.large_batches = any_output(spec_, [&](const OutputSpec& output) { return may_split(output.path, variables_); });
   if (spec_.filter) asked.filters.push_back(*spec_.filter);
   const auto differs = [&](const OutputSpec& output) {
     return !output.order || output.order->text != first.order->text;

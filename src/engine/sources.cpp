@@ -55,7 +55,8 @@ Database& Sources::database(const std::string& name) {
 std::unique_ptr<Source> Sources::open(const std::string& name, const Variables& variables, const Pushdown& pushdown) {
   const SourceOptions& source = options(name);
   const bool is_first = opened_.insert(name).second;
-  const ReadContext reading = context(variables, is_first || source.database ? reporter_ : silent_);
+  ReadContext reading = context(variables, is_first || source.database ? reporter_ : silent_);
+  if (pushdown.large_batches) reading.chunk_bytes *= 4;
   if (source.file) return refine(open_file(name, is_first, reading), source, reading);
   const Selection selection = {source.database->table, source.database->query, pushdown.filters, pushdown.order,
                                pushdown.limit};

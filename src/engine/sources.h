@@ -10,11 +10,13 @@
 
 namespace outfeed {
 
-// What a database is asked to do itself. A file source ignores it.
+// What a source is asked to do itself. A file source ignores the first three.
 struct Pushdown {
   std::vector<Code> filters;
   std::optional<Code> order;
   std::optional<uint64_t> limit;
+  // In a split, each batch costs the ordered stage a visit to every file that it has rows for.
+  bool large_batches = false;
 };
 
 // Opens the sources of one run. All that are on one database share its snapshot, and must not outlive this.
