@@ -86,7 +86,7 @@ ExportRun::~ExportRun() = default;
 Pushdown ExportRun::pushdown() const {
   const OutputSpec& first = spec_.outputs[0];
   Pushdown asked;
-  asked.large_batches = any_output(spec_, [&](const OutputSpec& output) { return may_split(output.path, variables_); });
+  asked.large_batches = spec_.outputs.size() > 1 || !first.layout.groups.empty() || may_split(first.path, variables_);
   if (spec_.filter) asked.filters.push_back(*spec_.filter);
   const auto differs = [&](const OutputSpec& output) {
     return !output.order || output.order->text != first.order->text;

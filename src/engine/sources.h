@@ -15,7 +15,7 @@ struct Pushdown {
   std::vector<Code> filters;
   std::optional<Code> order;
   std::optional<uint64_t> limit;
-  // In a split, each batch costs the ordered stage a visit to every file that it has rows for.
+  // Each batch costs the ordered stage a visit to every file and group that it has rows for.
   bool large_batches = false;
 };
 

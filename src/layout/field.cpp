@@ -135,6 +135,7 @@ void Field::find_changed_types() {
   only_scales_ = spec.scale > 0 && spec.usage == Usage::display && !mask_ && !width_ && spec.width &&
                  null_if_.empty() && reading_.decimal_mark != ',' && spec.sign != Sign::trailing &&
                  spec.sign != Sign::overpunch;
+  only_masks_ = mask_ && !implied_scale_ && !spec.sign && !width_ && !transliterates_ && null_if_.empty();
   changed_ = format_->respelled_types();
   if (reads_text_ || width_ || !null_if_.empty() || transliterates_) {
     changed_ = TypeSet{Type::null}.inverse();
@@ -167,7 +168,6 @@ void Field::bind_fallback() {
 }
 
 Cell Field::source_cell(const Row& row, Workspace& workspace) const {
-  if (column_) return row.cells[*column_];
   if (expression_) return expression_->cell(row);
   if (!template_) return constant_;
   workspace.utf8.clear();
@@ -175,10 +175,12 @@ Cell Field::source_cell(const Row& row, Workspace& workspace) const {
   return {workspace.arena.keep(workspace.utf8.view()), Type::text};
 }
 
-Cell Field::computed(const Row& row, Workspace& workspace) const {
+Cell Field::cell(const Row& row, Workspace& workspace) const {
   return in_column(shape_.name, [&] {
-    Cell cell = source_cell(row, workspace);
+    Cell cell = column_ ? row.cells[*column_] : source_cell(row, workspace);
     if (!changed_.has(cell.type)) return cell;
+    // Blank text is NULL, and goes the long way.
+    if (only_masks_ && cell.size > 0 && cell.data[0] > ' ') return masked(cell, *mask_, workspace.arena);
     if (only_scales_) {
       const Cell scaled = without_point(cell, *implied_scale_, workspace.arena);
       if (!scaled.is_null() && scaled.size <= *shape_.spec.width + 0U &&

@@ -31,12 +31,7 @@ class Field {
   TypeSet changed_types() const { return changed_; }
 
   // Throws BadValue.
-  Cell cell(const Row& row, Workspace& workspace) const {
-    if (column_ && !changed_.has(row.cells[*column_].type)) [[likely]] {
-      return row.cells[*column_];
-    }
-    return computed(row, workspace);
-  }
+  Cell cell(const Row& row, Workspace& workspace) const;
 
  private:
   void bind_value(const Binding& binding);
@@ -45,7 +40,6 @@ class Field {
   void bind_fallback();
   void find_changed_types();
 
-  Cell computed(const Row& row, Workspace& workspace) const;
   Cell source_cell(const Row& row, Workspace& workspace) const;
   Cell spelled(Cell cell, Workspace& workspace) const;
   Cell masked(const Cell& cell, const Mask& mask, Arena& arena) const;
@@ -75,6 +69,7 @@ class Field {
   bool reads_text_ = false;
   // A fixed-width field that asks for implied decimals and nothing else.
   bool only_scales_ = false;
+  bool only_masks_ = false;
   bool transliterates_ = false;
   // Unset in fixed width, where the writer fits values.
   std::optional<Width> width_;

@@ -19,6 +19,8 @@ FieldRecord::FieldRecord(std::vector<Field> fields, RecordShape shape, Wrapper w
     changed_ = changed_ | field.changed_types();
     uses_.merge(field.uses());
     shape_.fields.push_back(field.shape());
+    shortcuts_.push_back({static_cast<uint32_t>(field.column().value_or(0)),
+                          field.column() ? field.changed_types().inverse() : TypeSet()});
   }
   writer_ = located(shape_.origins, [&] { return format_->writer(shape_); });
   copies_plain_ = writer_->copies_plain() && mirrors_source_ && fields_.size() == binding.scope.schema.size() &&
@@ -49,11 +51,17 @@ std::optional<std::string> FieldRecord::names_row() const {
 void FieldRecord::open(const Row& row, Workspace& workspace, Buffer& to) const {
   const Cell* cells = row.cells;
   const auto is_changed = [&](const Cell& cell) { return changed_.has(cell.type); };
-  if (!mirrors_source_ || (!changed_.empty() && std::any_of(cells, cells + fields_.size(), is_changed))) {
-    workspace.cells.resize(fields_.size());
-    Cell* next = workspace.cells.data();
-    for (const Field& field : fields_) *next++ = field.cell(row, workspace);
-    cells = workspace.cells.data();
+  if (!mirrors_source_ || changed_.has(Type::untyped) ||
+      (!changed_.empty() && std::any_of(cells, cells + fields_.size(), is_changed))) {
+    const size_t count = shortcuts_.size();
+    workspace.cells.resize(count);
+    Cell* const values = workspace.cells.data();
+    for (size_t field = 0; field < count; ++field) {
+      const auto [column, unchanged] = shortcuts_[field];
+      const bool is_as_read = !unchanged.empty() && unchanged.has(cells[column].type);
+      values[field] = is_as_read ? cells[column] : fields_[field].cell(row, workspace);
+    }
+    cells = values;
   }
   wrapper_.before_fields.write(row, workspace, to);
   writer_->write(cells, workspace, to);

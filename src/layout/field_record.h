@@ -45,6 +45,14 @@ class FieldRecord {
   bool mirrors_source_ = true;
   TypeSet changed_;
   bool copies_plain_;
+
+  // What nearly every row needs of a field, close together.
+  struct Shortcut {
+    uint32_t column;
+    // The types that go out as they are in that column. None for a field that is not a column.
+    TypeSet unchanged;
+  };
+  std::vector<Shortcut> shortcuts_;
 };
 
 }  // namespace outfeed
