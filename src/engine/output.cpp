@@ -41,7 +41,7 @@ Output::Output(const OutputSpec& spec, const OutputContext& context)
     if (first.rows) return first.rows->fields().names_row();
     if (envelope_->head.empty()) return std::nullopt;
     Buffer head;
-    copy_record(envelope_->head, head);
+    copy_record(Arena().keep(envelope_->head), head);
     return std::string(head.view());
   };
   LayoutSpec layout = spec.layout;
@@ -163,11 +163,6 @@ std::vector<Child*> Output::children() {
       children.push_back(&rule.rows->children()[index]);
   }
   return children;
-}
-
-void Output::copy_record(std::string_view record, Buffer& to) const {
-  if (envelope_->encoding) return rules_[0].format->encoding().encode(record, to);
-  to.append(record);
 }
 
 // The sort key, whose size is returned, then the ends of its groups, then the path's key.

@@ -111,11 +111,15 @@ class Output {
       return {};
     }
     if (batch.separator != 0 && rule.rows->is_flat() &&
-        rule.rows->fields().copy(batch.records[index], batch.separator, to))
+        rule.rows->fields().copy(batch.records[index], batch.separator, row, workspace, to))
       return {};
     return rule.rows->write(row, workspace, to);
   }
-  void copy_record(std::string_view record, Buffer& to) const;
+  // The record is followed by kPadding bytes.
+  void copy_record(std::string_view record, Buffer& to) const {
+    if (envelope_->encoding) return rules_[0].format->encoding().encode(record, to);
+    to.append_padded(record);
+  }
   size_t write_keys(const Row& row, const Batch& batch, size_t index, Workspace& workspace, Buffer& to) const;
   RowRecords write_unlaid(size_t rule, const Batch& batch, size_t index, Buffer& to) const;
   Rule bind_rule(const OutputSpec& spec, const OutputContext& context);

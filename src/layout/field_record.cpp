@@ -23,10 +23,32 @@ FieldRecord::FieldRecord(std::vector<Field> fields, RecordShape shape, Wrapper w
                           field.column() ? field.changed_types().inverse() : TypeSet()});
   }
   writer_ = located(shape_.origins, [&] { return format_->writer(shape_); });
-  copies_plain_ = writer_->copies_plain() && mirrors_source_ && fields_.size() == binding.scope.schema.size() &&
-                  !changed_.has(Type::untyped) && !changed_.has(Type::null) &&
-                  std::ranges::none_of(binding.scope.schema.columns(),
-                                       [&](const Column& column) { return changed_.has(column.type); });
+  const Schema& schema = binding.scope.schema;
+  copies_plain_ = writer_->copies_plain() && mirrors_source_ && fields_.size() == schema.size();
+  for (size_t field = 0; copies_plain_ && field < fields_.size(); ++field) {
+    const TypeSet changed = fields_[field].changed_types();
+    if (changed.has(Type::untyped) || changed.has(Type::null) || changed.has(schema[field].type))
+      replaced_.push_back(field);
+  }
+  // With many, writing field by field is quicker.
+  copies_plain_ = copies_plain_ && 3 * replaced_.size() <= fields_.size();
+}
+
+bool FieldRecord::copy_replacing(std::string_view record, char separator, const Row& row, Workspace& workspace,
+                                 Buffer& to) const {
+  const uint64_t truncated = workspace.truncated;
+  workspace.replacements.clear();
+  for (const size_t field : replaced_) {
+    const std::string_view old_text = row.cells[field].text();
+    // A NULL need not point into its record.
+    if (std::less()(old_text.data(), record.data()) || std::less()(record.data() + record.size(), old_text.data()))
+      break;
+    workspace.replacements.push_back({old_text, fields_[field].cell(row, workspace)});
+  }
+  const bool copied = workspace.replacements.size() == replaced_.size() &&
+                      writer_->copy_plain(record, separator, workspace.replacements, to);
+  if (!copied) workspace.truncated = truncated;
+  return copied;
 }
 
 std::optional<std::string> FieldRecord::names_row() const {

@@ -26,15 +26,18 @@ class FieldRecord {
   }
 
   // Writes the whole record straight from the source's bytes, or returns false and writes nothing.
-  bool copy(const RawRecord& record, char separator, Buffer& to) const {
+  bool copy(const RawRecord& record, char separator, const Row& row, Workspace& workspace, Buffer& to) const {
     if (!copies_plain_ || record.plain == 0 || separator == 0) return false;
     std::string_view text = record.bytes();
     text.remove_suffix(text.ends_with('\n') ? 1 : 0);
     text.remove_suffix(text.ends_with('\r') ? 1 : 0);
-    return writer_->copy_plain(text, separator, to);
+    return replaced_.empty() ? writer_->copy_plain(text, separator, {}, to)
+                             : copy_replacing(text, separator, row, workspace, to);
   }
 
  private:
+  bool copy_replacing(std::string_view record, char separator, const Row& row, Workspace& workspace, Buffer& to) const;
+
   const Format* format_;
   std::vector<Field> fields_;
   RecordShape shape_;
@@ -45,6 +48,8 @@ class FieldRecord {
   bool mirrors_source_ = true;
   TypeSet changed_;
   bool copies_plain_;
+  // The fields that may differ from the source's bytes.
+  std::vector<size_t> replaced_;
 
   // What nearly every row needs of a field, close together.
   struct Shortcut {

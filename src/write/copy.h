@@ -96,6 +96,8 @@ struct CopyKernels {
                        Buffer& to);
   // Copies text with `from` changed to `into`. Returns false if they differ and `into` was in it already.
   bool (*copy_swapping)(std::string_view text, char from, char into, char* to);
+  // True for any text that holds one of the bytes, and for very little else.
+  bool (*may_hold)(std::string_view text, const ByteSet& bytes);
   // Appends fields from `first` on, and returns the first that needs care, or `end`.
   const Padding* (*pad_cells)(const Cell* cells, const Padding* first, const Padding* end, Buffer& to);
   // A Padding with a longer width or lead must have no types.

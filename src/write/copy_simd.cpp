@@ -108,6 +108,14 @@ bool copy_swapping(std::string_view text, char from, char into, char* to) {
   return !clash || from == into;
 }
 
+bool may_hold(std::string_view text, const ByteSet& bytes) {
+  const VectorSet set(bytes);
+  for (size_t done = 0; done < text.size(); done += hn::Lanes(kBytes)) {
+    if (set.meets(load(text.data() + done), std::min(text.size() - done, hn::Lanes(kBytes)))) return true;
+  }
+  return false;
+}
+
 const Padding* pad_cells(const Cell* cells, const Padding* first, const Padding* end, Buffer& to) {
   const hn::RebindToSigned<Bytes> signed_bytes;
   char* out = to.room((end - first) * 2 * hn::Lanes(kBytes));
@@ -133,7 +141,7 @@ const Padding* pad_cells(const Cell* cells, const Padding* first, const Padding*
 
 }  // namespace
 
-CopyKernels target_kernels() { return {copy_cells, copy_swapping, pad_cells, hn::Lanes(kBytes)}; }
+CopyKernels target_kernels() { return {copy_cells, copy_swapping, may_hold, pad_cells, hn::Lanes(kBytes)}; }
 
 }  // namespace outfeed::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

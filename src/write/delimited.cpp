@@ -70,10 +70,24 @@ class DelimitedWriter : public TextWriter {
 
   bool copies_plain() const override { return copies_plain_; }
 
-  bool copy_plain(std::string_view record, char separator, Buffer& to) const override {
-    char* out = to.room(record.size() + 2);
-    if (!kernels_.copy_swapping(record, separator, dialect_.delimiter[0], out)) return false;
-    out += record.size();
+  bool copy_plain(std::string_view record, char separator, std::span<const Replacement> replacements,
+                  Buffer& to) const override {
+    size_t size = record.size() + 2;
+    for (const Replacement& replacement : replacements) size += replacement.value.size;
+    char* out = to.room(size);
+    const char* from = record.data();
+    const auto copy_until = [&](const char* end) {
+      const std::string_view stretch(from, end);
+      return kernels_.copy_swapping(stretch, separator, dialect_.delimiter[0],
+                                    std::exchange(out, out + stretch.size()));
+    };
+    for (const auto& [old_text, value] : replacements) {
+      if (!copy_until(old_text.data()) || looks_like_null(value) || kernels_.may_hold(value.text(), rules_.special))
+        return false;
+      out = copy_padded(value.text(), out);
+      from = old_text.data() + old_text.size();
+    }
+    if (!copy_until(record.data() + record.size())) return false;
     *out = '\r';
     out += dialect_.line_end.size();
     out[-1] = '\n';

@@ -18,12 +18,19 @@
 
 namespace outfeed {
 
+// A value that goes in the place of a stretch of a copied record.
+struct Replacement {
+  std::string_view old_text;
+  Cell value;
+};
+
 // What one thread needs for writing records.
 struct Workspace {
   // Cleared by the caller between rows.
   Arena arena;
   Buffer utf8;
   PodVector<Cell> cells;
+  PodVector<Replacement> replacements;
   // Values cut under `overflow = "truncate"`.
   uint64_t truncated = 0;
 };
@@ -62,8 +69,11 @@ class RecordWriter {
   // Whether copy_plain() may be called.
   virtual bool copies_plain() const { return false; }
   // Does what write() would do for the cells of a RawRecord::plain record, given without its line end, or returns
-  // false and appends nothing.
-  virtual bool copy_plain(std::string_view /*record*/, char /*separator*/, Buffer& /*to*/) const { return false; }
+  // false and appends nothing. The replacements are in order.
+  virtual bool copy_plain(std::string_view /*record*/, char /*separator*/,
+                          std::span<const Replacement> /*replacements*/, Buffer& /*to*/) const {
+    return false;
+  }
   // For fixed width only, in order of position.
   virtual std::vector<FieldPosition> positions() const { return {}; }
 };
