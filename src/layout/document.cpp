@@ -176,6 +176,7 @@ void Document::add(const LaidRow& row) {
   for (Span& span : spans_) span.extent.add(row.count);
   if (layout_.totals.size() == 0) return;
   for (Span& span : spans_) {
+    if (!span.frame->needs_totals) continue;
     const char* inputs = inputs_of(row);
     for (uint32_t left = row.count.rows; left > 0; --left) inputs = span.tally.add(inputs);
   }

@@ -36,6 +36,7 @@ FileLayout::FileLayout(const LayoutSpec& spec, const Origins& origins, const Bin
   for (const Code& code : spec.asserts) {
     const Condition checked(code, framing.scope);
     admit(checked.uses(), keys, schema, code.origin);
+    file.needs_totals = true;
     assertions.push_back({code, {code, framing.scope}});
   }
   for (const GroupSpec& group : spec.groups) {
@@ -73,10 +74,11 @@ void FileLayout::admit(const Uses& uses, const Uses& keys, const Schema& schema,
   frame_uses_.merge(uses);
 }
 
-void FileLayout::admit(const Frame& frame, const Uses& keys, const Schema& schema, const Origins& origins) {
+void FileLayout::admit(Frame& frame, const Uses& keys, const Schema& schema, const Origins& origins) {
   admit(frame.wrapper.uses(), keys, schema, origins.of(&frame == &file ? "xml_root" : "xml_record"));
   admit(frame.header.uses(), keys, schema, origins.of("header"));
   admit(frame.trailer.uses(), keys, schema, origins.of("trailer"));
+  frame.needs_totals = frame.wrapper.uses().totals || frame.header.uses().totals || frame.trailer.uses().totals;
   patches_ = patches_ || waits_for_end(frame.wrapper.uses()) || waits_for_end(frame.header.uses());
 }
 

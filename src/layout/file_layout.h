@@ -11,6 +11,7 @@ struct Frame {
   Wrapper wrapper;
   Records header;
   Records trailer;
+  bool needs_totals = false;
 };
 
 struct GroupLayout {
@@ -67,7 +68,7 @@ class FileLayout {
 
  private:
   void admit(const Uses& uses, const Uses& keys, const Schema& schema, const Origin& origin);
-  void admit(const Frame& frame, const Uses& keys, const Schema& schema, const Origins& origins);
+  void admit(Frame& frame, const Uses& keys, const Schema& schema, const Origins& origins);
   void bind_filler(const LayoutSpec& spec, const Origins& origins, const RowLayout* rows);
 
   Uses uses_;
