@@ -67,6 +67,11 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
   const Scope scope = {source_->schema(), variables_};
   rows.child_schema = [&](const ChildSpec& child) { return open_child(child, run, variables_)->schema(); };
   rows.records.run_query = [&](const Code& query) {
+    if (incremental_ && !on_server) {
+      throw Error::bad_job(query.origin,
+                           "a `query` totals the whole file, and an incremental export sees only its changes",
+                           "use `fields` with totals, which cover the rows written");
+    }
     return on_server ? sources.first_row(spec.source, query, variables_) : source_totals_.add_query(query, scope);
   };
   const OutputContext context = {
