@@ -98,6 +98,8 @@ def test_a_rename_whose_answer_is_lost_is_not_repeated(outfeed, ftp, collected):
     assert len(ftp.stored) == 1
 
 
+# libcurl 7.88 sometimes loses its place in pyftpdlib's replies over TLS.
+@pytest.mark.flaky(reruns=3)
 def test_ftps_verifies_the_certificate(outfeed, certificate):
     with running_ftp(outfeed.folder / "ftp", PASSWORD, certificate, needs_tls=True) as server:
         entry = {"to": f"ftps://acme@{HOST}:{server.port}", "password": PASSWORD}
