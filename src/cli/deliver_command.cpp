@@ -6,7 +6,7 @@
 #include "cli/common.h"
 #include "cli/console.h"
 #include "cli/summary.h"
-#include "engine/deliver.h"
+#include "engine/delivery/deliver.h"
 
 namespace outfeed {
 namespace {

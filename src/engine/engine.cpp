@@ -4,9 +4,9 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "engine/deliver_notice.h"
-#include "engine/deliver_plan.h"
-#include "engine/deliver_round.h"
+#include "engine/delivery/notice.h"
+#include "engine/delivery/plan.h"
+#include "engine/delivery/round.h"
 #include "engine/manifest.h"
 #include "engine/run_log.h"
 #include "value/missing_column.h"

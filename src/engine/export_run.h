@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/file_set.h"
-#include "engine/incremental.h"
+#include "engine/incremental/incremental.h"
 #include "engine/sieve.h"
 #include "spill/sorter.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "engine/incremental.h"
+#include "engine/incremental/incremental.h"
 #include "engine/rejects.h"
 
 namespace outfeed {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "engine/existing_file.h"
-#include "engine/incremental.h"
+#include "engine/incremental/incremental.h"
 #include "read/byte_stream.h"
 #include "read/open_source.h"
 #include "value/number_field.h"

@@ -1,7 +1,7 @@
 #include "engine/sieve.h"
 
 #include "base/text.h"
-#include "engine/incremental.h"
+#include "engine/incremental/incremental.h"
 #include "engine/rejects.h"
 
 namespace outfeed {

@@ -1,7 +1,7 @@
 #include "engine/state_report.h"
 
-#include "engine/incremental_definition.h"
-#include "engine/incremental_stamps.h"
+#include "engine/incremental/definition.h"
+#include "engine/incremental/stamps.h"
 #include "engine/run_context.h"
 #include "publish/state_database.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/file_system.h"
 #include "base/text.h"
-#include "engine/deliver.h"
+#include "engine/delivery/deliver.h"
 #include "engine/state_report.h"
 
 namespace outfeed {

@@ -1,4 +1,4 @@
-#include "engine/deliver_round.h"
+#include "engine/delivery/round.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "deliver/courier.h"
 #include "deliver/url.h"
-#include "engine/deliver_plan.h"
+#include "engine/delivery/plan.h"
 #include "publish/state_database.h"
 
 namespace outfeed {

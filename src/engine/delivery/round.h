@@ -1,7 +1,7 @@
 #pragma once
 
 #include "deliver/outbox.h"
-#include "engine/deliver.h"
+#include "engine/delivery/deliver.h"
 
 namespace outfeed {
 

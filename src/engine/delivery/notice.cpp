@@ -1,4 +1,4 @@
-#include "engine/deliver_notice.h"
+#include "engine/delivery/notice.h"
 
 #include <fmt/core.h>
 

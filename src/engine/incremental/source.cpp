@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "engine/incremental.h"
+#include "engine/incremental/incremental.h"
 #include "engine/rejects.h"
 
 namespace outfeed {

@@ -1,4 +1,4 @@
-#include "engine/incremental_definition.h"
+#include "engine/incremental/definition.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>

@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
-#include "engine/incremental_rows.h"
-#include "engine/incremental_stamps.h"
+#include "engine/incremental/rows.h"
+#include "engine/incremental/stamps.h"
 #include "engine/run_context.h"
 #include "publish/ledger.h"
 #include "publish/watermark.h"

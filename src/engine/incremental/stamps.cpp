@@ -1,4 +1,4 @@
-#include "engine/incremental_stamps.h"
+#include "engine/incremental/stamps.h"
 
 #include <fmt/core.h>
 

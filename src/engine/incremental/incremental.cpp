@@ -1,4 +1,4 @@
-#include "engine/incremental.h"
+#include "engine/incremental/incremental.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "engine/incremental_definition.h"
+#include "engine/incremental/definition.h"
 #include "value/temporal.h"
 
 namespace outfeed {

@@ -1,4 +1,4 @@
-#include "engine/deliver.h"
+#include "engine/delivery/deliver.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,7 +7,7 @@
 
 #include "base/file_system.h"
 #include "deliver/packing.h"
-#include "engine/deliver_round.h"
+#include "engine/delivery/round.h"
 
 namespace outfeed {
 namespace {

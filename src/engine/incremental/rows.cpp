@@ -1,4 +1,4 @@
-#include "engine/incremental_rows.h"
+#include "engine/incremental/rows.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

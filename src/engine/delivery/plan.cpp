@@ -1,4 +1,4 @@
-#include "engine/deliver_plan.h"
+#include "engine/delivery/plan.h"
 
 #include <fmt/core.h>
 
