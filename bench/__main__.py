@@ -10,11 +10,9 @@ from pathlib import Path
 
 from bench import peers
 from bench.cases import CASES, Bench
-from bench.data import SHAPES, Data
+from bench.data import BUILD, SHAPES, Data
 from bench.race import Failure, Timing, check, measure
 from bench.report import HEADING, Result, as_json
-
-BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -64,11 +62,10 @@ def main() -> int:
     options = parse_arguments()
     if not options.alone:
         peers.install()
-    options.data.mkdir(parents=True, exist_ok=True)
     results = []
     print(HEADING)
     with ExitStack() as cleanup:
-        data = Data(BUILD / "release/bench_data", options.data, options.rows, cleanup)
+        data = Data(options.data, options.rows, cleanup)
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="outfeed-bench-", dir="/dev/shm")))
         for name in options.cases or CASES:
             for shape in options.shapes if CASES[name].any_shape else ["payments"]:

@@ -12,6 +12,7 @@ from tests.servers.mariadb import MariaDb, running_mariadb
 from tests.servers.postgres import Postgres, running_postgres
 from tests.servers.process import run
 
+BUILD = Path(__file__).resolve().parents[1] / "build"
 # How many rows of each shape stand for one payment, so that the CSV files are of about one size.
 SHAPES = {"payments": 1, "narrow": 3, "wide": 1 / 6, "quoted": 1, "long_text": 1 / 7, "non_ascii": 1}
 FORMATS = {"json": 0.31, "xlsx": 1 / 15, "ebcdic": 1}
@@ -37,8 +38,8 @@ class Input:
 
 
 class Data:
-    def __init__(self, generator: Path, folder: Path, payments: int, servers: ExitStack) -> None:
-        self.generator = generator
+    def __init__(self, folder: Path, payments: int, servers: ExitStack) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.payments = payments
         self.servers = servers
@@ -48,7 +49,7 @@ class Data:
         path = self.folder / f"{shape}-{rows}.{EXTENSIONS.get(shape, 'csv')}"
         if not path.exists():
             partial = path.with_suffix(".partial")
-            subprocess.run([self.generator, shape, str(rows), partial], check=True)
+            subprocess.run([BUILD / "release/bench_data", shape, str(rows), partial], check=True)
             partial.rename(path)
         return Input(path, rows)
 

@@ -4,7 +4,8 @@ import http.client
 import json
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +42,14 @@ class Designer:
         reply = self.send(f"/api/{name}", json.dumps(request).encode())
         assert reply.status == status, f"{name} gave {reply.status}: {reply.body.decode()}"
         return json.loads(reply.body)
+
+    def wait_for(self, job: str, condition: Callable[[Any], bool] = lambda activity: not activity["running"]) -> Any:
+        """The job's activity, once it meets the condition."""
+        deadline = time.monotonic() + 60
+        while not condition(activity := self("activity", job=job)):
+            assert time.monotonic() < deadline, activity
+            time.sleep(0.005)
+        return activity
 
 
 @contextmanager

@@ -6,7 +6,6 @@ import os
 import random
 import shutil
 import sqlite3
-import time
 import tomllib
 
 import pytest
@@ -70,14 +69,6 @@ def draft_of(designer, job="job.toml"):
 def simple_job(source="in.csv", **export):
     tree = {"source": {"s": {"path": source}}, "export": [{"path": "out.csv", **export}]}
     return {"job": "new.toml", "tree": tree, "version": None}
-
-
-def wait_for(designer, job, condition=lambda activity: not activity["running"]):
-    deadline = time.monotonic() + 30
-    while not condition(activity := designer("activity", job=job)):
-        assert time.monotonic() < deadline, activity
-        time.sleep(0.02)
-    return activity
 
 
 def test_serves_the_page_with_a_strict_policy(designer):
@@ -363,7 +354,7 @@ def test_runs_a_job_and_offers_only_its_files(designer, outfeed, outside):
     outfeed.write("in.csv", PAYMENTS + "3,short\n")
     designer("save", **simple_job(path="out/é {region}.html", on_error="reject", rejects="bad.csv"))
     designer("run", job="new.toml")
-    assert wait_for(designer, "new.toml")["exit"] == 0
+    assert designer.wait_for("new.toml")["exit"] == 0
     (run,) = designer("history", job="new.toml")["runs"]
     expected = [("out/é north.html", False), ("out/é south.html", False), ("bad.csv", True)]
     assert [(file["path"], file["rejects"]) for file in run["files"]] == expected
@@ -393,9 +384,9 @@ def test_shows_progress_and_cancels(designer, outfeed):
     designer("save", job="new.toml", tree=tree)
     designer("run", job="new.toml")
     designer("run", 409, job="new.toml")
-    wait_for(designer, "new.toml", lambda activity: activity["rows_read"] > 0)
+    designer.wait_for("new.toml", lambda activity: activity["rows_read"] > 0)
     designer("cancel", job="new.toml")
-    assert wait_for(designer, "new.toml")["exit"] == 130
+    assert designer.wait_for("new.toml")["exit"] == 130
     assert designer("history", job="new.toml")["runs"][0]["status"] == "interrupted"
     assert "out.csv" not in outfeed.files()
 
@@ -403,7 +394,7 @@ def test_shows_progress_and_cancels(designer, outfeed):
 def test_does_not_run_a_job_into_standard_output(designer):
     designer("save", **simple_job(path="-"))
     designer("run", job="new.toml")
-    activity = wait_for(designer, "new.toml")
+    activity = designer.wait_for("new.toml")
     assert activity["exit"] == 2 and "standard output" in activity["messages"][0]
 
 
@@ -411,9 +402,9 @@ def test_shows_an_owed_delivery_and_retries_it(designer, outfeed):
     deliver = [{"command": ["cp", "{file}", "bank/"], "retries": 0}]
     designer("save", **simple_job(deliver=deliver))
     designer("run", job="new.toml")
-    assert wait_for(designer, "new.toml")["exit"] == 4
+    assert designer.wait_for("new.toml")["exit"] == 4
     assert [(owed["run"], owed["file"]) for owed in designer("history", job="new.toml")["owed"]] == [(1, "out.csv")]
     (outfeed.folder / "bank").mkdir()
     designer("deliver", job="new.toml")
-    assert wait_for(designer, "new.toml")["exit"] == 0
+    assert designer.wait_for("new.toml")["exit"] == 0
     assert designer("history", job="new.toml")["owed"] == [] and outfeed.read("bank/out.csv") == PAYMENTS
