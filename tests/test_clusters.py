@@ -262,18 +262,12 @@ def test_table_gives_the_files_of_one_machine(outfeed, postgres):
     launched(outfeed, code=2, says="`query`")
 
 
-# A step under srun has been seen to hang, rarely. The cause is not known.
-SRUN_RETRIES = pytest.mark.flaky(reruns=2)
-
-
-@SRUN_RETRIES
 def test_srun_on_csv_with_line_breaks(outfeed, slurm):
     outfeed.write("in.csv", payments(50_000))
     write_job(outfeed, EXPORTS["split"])
     assert len(assert_same_as_alone(outfeed, 4, "srun --quiet -N 2 -n 4", env=slurm.env)) == 17
 
 
-@SRUN_RETRIES
 def test_srun_with_a_killed_worker(outfeed, slurm):
     outfeed.write("in.csv", payments(100))
     outfeed.write("unlucky", '[ "$SLURM_PROCID" = 0 ] || kill -9 $$\nexec "$@"')
@@ -285,7 +279,6 @@ def test_srun_with_a_killed_worker(outfeed, slurm):
     assert len(take_output(outfeed)) == 2
 
 
-@SRUN_RETRIES
 def test_srun_reads_one_snapshot_of_a_changing_table(outfeed, slurm, postgres):
     postgres.sql("drop table if exists moving")
     postgres.sql("create table moving as select n id, 100 balance from generate_series(1, 20000) n")

@@ -28,6 +28,7 @@ bool CopyReader::read_tuple(Buffer& to) {
   constexpr std::string_view kHeader = "PGCOPY\n\xFF\r\n\0\0\0\0\0\0\0\0\0"sv;
   constexpr std::string_view kTrailer = "\xFF\xFF";
   const size_t start = to.size();
+  bool has_looked = false;
   while (current_ < statements_) {
     switch (lane_->connection->take_copied(to)) {
       case PostgresConnection::Copied::message:
@@ -40,7 +41,11 @@ bool CopyReader::read_tuple(Buffer& to) {
         }
         to.resize(start);
         break;
-      case PostgresConnection::Copied::nothing_yet: wait(); break;
+      case PostgresConnection::Copied::nothing_yet:
+        // What receive() takes off the socket may be the server's last word, so a wait never comes straight after it.
+        if (std::exchange(has_looked, true)) wait();
+        lane_->connection->receive();
+        break;
       case PostgresConnection::Copied::all:
         send(current_ + lanes_.size());
         lane_ = &lanes_[++current_ % lanes_.size()];
@@ -52,7 +57,6 @@ bool CopyReader::read_tuple(Buffer& to) {
 
 void CopyReader::wait() {
   constexpr size_t kMostAhead = size_t{4} << 20;
-  if (lane_->connection->receive() > 0) return;
   // A Unix socket holds too little to keep the other servers busy.
   for (size_t index = current_ + 1; index < std::min(current_ + lanes_.size(), statements_); ++index) {
     Lane& other = lanes_[index % lanes_.size()];
@@ -63,7 +67,6 @@ void CopyReader::wait() {
     }
   }
   wait_for(lane_->connection->socket(), POLLIN);
-  lane_->connection->receive();
 }
 
 }  // namespace outfeed
