@@ -91,11 +91,18 @@ inline char* copy_text(std::string_view text, char* to) { return std::copy(text.
 
 // Faster than copy_text() for short text, but both places must be followed by kPadding bytes.
 inline char* copy_padded(std::string_view text, char* to) {
-  constexpr size_t kStep = 32;
+  // Through a variable, since in an arena the copy may start inside the text's padding.
+  using Bytes = char __attribute__((vector_size(16)));
   size_t done = 0;
+  const auto step = [&] {
+    Bytes bytes;
+    std::memcpy(&bytes, text.data() + done, sizeof bytes);
+    std::memcpy(to + done, &bytes, sizeof bytes);
+    done += sizeof bytes;
+  };
   do {
-    std::memcpy(to + done, text.data() + done, kStep);
-    done += kStep;
+    step();
+    step();
   } while (done < text.size());
   return to + text.size();
 }
