@@ -73,6 +73,8 @@ def running_slurm() -> Iterator[Slurm]:
 
         cluster = Slurm(folder / "slurm.conf")
         cluster.configuration.write_text(configuration(folder))
+        # No control group is used. Any other choice stops slurmd where there are none, or no systemd to ask for one.
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         start(cluster.command("/usr/sbin/slurmctld", "-D"), cluster.command("scontrol", "show", "partition"))
         for node in NODES:
             (folder / node).mkdir()
