@@ -104,3 +104,14 @@ def test_a_long_transform_can_be_interrupted(outfeed):
             assert process.wait(10) == 130
         finally:
             process.kill()
+
+
+def test_an_invalid_file_has_one_place_in_its_message(outfeed):
+    outfeed.write("t.xsd", ROWS_OF_INTEGERS)
+    outfeed("export", "-", "out.xml", "--xsd=t.xsd", stdin="n\nx\n", code=3, says="(--xsd): Element 'n'")
+
+
+def test_endless_input_stops_at_the_limit_of_a_stylesheet(outfeed):
+    outfeed.write("t.xsl", stylesheet("<done/>"))
+    outfeed.shell('outfeed export <(yes "$(printf %09999d 1)") out.xml --xslt t.xsl', code=3, says="1 GiB")
+    assert list(outfeed.files()) == ["t.xsl"]

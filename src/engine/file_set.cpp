@@ -295,6 +295,7 @@ StagedFile& FileSet::stage(const Series& series) {
                           .hashed = leaves_open_ || spec_.manifest || !spec_.deliver.empty()};
   if (const XmlTools* tools = output_.xml_tools()) {
     options.convert = [tools, path](File& plain, const ByteSink& sink) { tools->apply(plain, path, sink); };
+    options.check_size = [tools, path](uint64_t size) { tools->check_size(size, path); };
   } else if (output_.layout().format.is(OutputFormat::xlsx)) {
     options.convert = [threads = context_.run.options.threads](File& plain, const ByteSink& sink) {
       write_workbook(plain, sink, threads);

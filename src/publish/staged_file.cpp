@@ -168,6 +168,7 @@ void StagedFile::drain_buffer(int threads) {
 
 void StagedFile::drain(std::string_view bytes, int threads) {
   if (plain_) {
+    if (options_.check_size) options_.check_size(drained_ + bytes.size());
     write_hidden(*plain_, drained_, bytes);
   } else if (compressor_) {
     compressor_->pack(bytes, threads, [this](std::string_view packed) { store(packed); });

@@ -29,6 +29,8 @@ struct StageOptions {
   bool hashed = false;
   // Run by close(). `plain` holds all that was appended and is at its start; what `sink` is given is published.
   std::function<void(File& plain, const ByteSink& sink)> convert;
+  // Told the size that the file is about to reach before it is converted. It may throw.
+  std::function<void(uint64_t size)> check_size;
 };
 
 // A whole file that one process staged for another to publish.

@@ -86,6 +86,10 @@ class XmlSession {
 
   static void on_xml_error(void* session, xmlError* error) {
     auto& self = *static_cast<XmlSession*>(session);
+    // XPath gives this code also for a set of more than ten million nodes, which its message explains.
+    if (error->code == XML_ERR_NO_MEMORY && error->domain != XML_FROM_XPATH) {
+      self.thrown_ = std::make_exception_ptr(std::bad_alloc());
+    }
     if (error->level < XML_ERR_ERROR || self.failed() || error->message == nullptr) return;
     if (error->file != nullptr) self.first_fault_ = fmt::format("{}, line {}: ", error->file, error->line);
     self.first_fault_ += error->message;
@@ -179,10 +183,6 @@ std::jthread stop_on_interrupt(xsltTransformContext& transform) {
 }
 
 File transform_xml(xsltStylesheet& stylesheet, const File& plain, const std::string& name) {
-  if (plain.size() > kMaxXsltBytes) {
-    throw Error::bad_data({name}, "the file is over the limit of 1 GiB for `xslt`",
-                          "set `max_rows` or `max_bytes` to make smaller files");
-  }
   XmlSession session;
   XmlChannel input{session, plain};
   const XmlDocument document(xmlReadIO(XmlChannel::read, nullptr, &input, nullptr, nullptr, kOwnXmlOptions));
@@ -232,7 +232,8 @@ void validate_xml(xmlSchema& schema, const File& file, const std::string& name) 
   if (!parser || !validator) throw std::bad_alloc();
   xmlCtxtUseOptions(parser.get(), kOwnXmlOptions);
   xmlSchemaSetValidStructuredErrors(validator.get(), XmlSession::on_xml_error, &session);
-  const auto locate = [](void* context, const char** /*file*/, unsigned long* line) {
+  const auto locate = [](void* context, const char** file_name, unsigned long* line) {
+    *file_name = nullptr;
     *line = xmlSAX2GetLineNumber(context);
     return 0;
   };
@@ -275,6 +276,12 @@ XmlTools::XmlTools(const std::optional<std::string>& xslt, const std::optional<s
 }
 
 XmlTools::~XmlTools() = default;
+
+void XmlTools::check_size(uint64_t size, const std::string& name) const {
+  if (!compiled_->stylesheet || size <= kMaxXsltBytes) return;
+  throw Error::bad_data({name}, "the file is over the limit of 1 GiB for `xslt`",
+                        "set `max_rows` or `max_bytes` to make smaller files");
+}
 
 void XmlTools::apply(File& plain, const std::string& name, const std::function<void(std::string_view)>& out) const {
   const File transformed = compiled_->stylesheet ? transform_xml(*compiled_->stylesheet, plain, name) : File();

@@ -18,8 +18,10 @@ class XmlTools {
   XmlTools(const std::optional<std::string>& xslt, const std::optional<std::string>& xsd);
   ~XmlTools();
 
+  // Throws bad data in `name` once a file has grown too large to transform.
+  void check_size(uint64_t size, const std::string& name) const;
   // Transforms the XML in `plain`, from its first byte, validates the result and gives it to `out` in pieces. A file
-  // that is invalid, is too large to transform or stops the stylesheet is bad data in `name`; `out` is then not called.
+  // that is invalid or stops the stylesheet is bad data in `name`; `out` is then not called.
   // Thread-safe: calls take turns.
   void apply(File& plain, const std::string& name, const std::function<void(std::string_view)>& out) const;
 
