@@ -121,8 +121,9 @@ def test_random_numbers_keep_15_digits(outfeed):
 )
 def test_an_unreadable_cell_makes_a_bad_row(outfeed, cell, says):
     outfeed.write("in.xlsx", workbook(column([text("amount"), number(1), cell, number(2)])))
-    outfeed("export", "in.xlsx", "out.csv", code=3, says=["P&L", "row 3", *says])
-    assert outfeed("export", "in.xlsx", "-", "--on-error", "reject", "--rejects", "bad.csv").text == "amount\n1\n2\n"
+    export = ["export", "in.xlsx", "-", "--in-skip-rows=0"]
+    outfeed(*export, code=3, says=["P&L", "row 3", *says])
+    assert outfeed(*export, "--on-error", "reject", "--rejects", "bad.csv").text == "amount\n1\n2\n"
 
 
 def test_titles_and_empty_rows(outfeed):
@@ -139,9 +140,14 @@ def test_a_title_over_a_table_with_a_margin(outfeed):
     assert outfeed("export", "in.xlsx", "-", "--columns", "id,name").text == "id,name\n1,x\n"
 
 
-def test_an_unclear_title_names_skip_rows(outfeed):
-    save(outfeed, [["Payments", "March"], ["id", "name", "amount"], [1, "x", 2]])
+@pytest.mark.parametrize(
+    "above",
+    [[["Payments", "March"]], [["Payments", None, "March"], []], [[None, None, "Payments"]]],
+)
+def test_an_unclear_title_names_skip_rows(outfeed, above):
+    save(outfeed, [*above, ["id", "name", "amount"], [1, "x", 2]])
     outfeed("export", "in.xlsx", "out.csv", code=3, says="skip-rows")
+    assert outfeed("export", "in.xlsx", "-", "--in-skip-rows", len(above)).text == "id,name,amount\n1,x,2\n"
 
 
 def test_with_no_header_the_widest_row_counts(outfeed):

@@ -9,29 +9,43 @@
 
 namespace outfeed {
 
-RowShape shape_of(std::span<const Cell> cells) {
+RowOutline outline_of(std::span<const Cell> cells) {
   const auto is_filled = [](const Cell& cell) { return !trimmed(cell.text()).empty(); };
-  switch (std::ranges::count_if(cells, is_filled)) {
-    case 0: return RowShape::blank;
-    case 1: return is_filled(cells[0]) ? RowShape::first_cell_only : RowShape::one_later_cell;
-    default: return RowShape::several_cells;
-  }
+  const size_t filled = std::ranges::count_if(cells, is_filled);
+  RowShape shape = filled == 0 ? RowShape::blank : RowShape::several_cells;
+  if (filled == 1) shape = is_filled(cells[0]) ? RowShape::first_cell_only : RowShape::one_later_cell;
+  return {shape, cells.size(), filled};
 }
 
-size_t find_header(std::span<const RowShape> rows, const FileOptions& options) {
+size_t find_header(std::span<const RowOutline> rows, const FileOptions& options) {
+  const auto is = [&](size_t row, RowShape shape) { return row < rows.size() && rows[row].shape == shape; };
   size_t first = 0;
-  while (first < rows.size() && rows[first] == RowShape::blank) ++first;
+  while (is(first, RowShape::blank)) ++first;
   if (options.skip_rows || !options.header) return first;
 
   size_t below = first;
-  while (below < rows.size() && (rows[below] == RowShape::blank || rows[below] == RowShape::first_cell_only)) ++below;
-  const bool has_title = first < below && below < rows.size() && rows[below] == RowShape::several_cells &&
-                         rows[below - 1] == RowShape::blank;
+  while (is(below, RowShape::blank) || is(below, RowShape::first_cell_only)) ++below;
+  const bool has_title = first < below && is(below, RowShape::several_cells) && is(below - 1, RowShape::blank);
   return has_title ? below : first;
 }
 
-void report_title(std::span<const RowShape> above, const RowPlace& header, Reporter& reporter) {
-  const size_t rows = std::ranges::count(above, RowShape::first_cell_only);
+bool may_be_padded_title(std::span<const RowOutline> table) {
+  const RowOutline& header = table[0];
+  const auto fuller =
+      std::ranges::find_if(table, [&](const RowOutline& row) { return row.filled_fields > header.filled_fields; });
+  if (fuller == table.end() || fuller->fields != header.fields) return false;
+  return header.shape == RowShape::first_cell_only || (header.shape == RowShape::one_later_cell && header.fields > 2) ||
+         std::ranges::count(table.begin(), fuller, RowShape::blank, &RowOutline::shape) > 0;
+}
+
+Error unclear_header(const RowPlace& place, std::string_view more_fix) {
+  return Error::bad_data(
+      place, "this row could be the header or a title",
+      fmt::format("set `skip_rows` to the number of rows above the header, even if that is 0{}", more_fix));
+}
+
+void report_title(std::span<const RowOutline> above, const RowPlace& header, Reporter& reporter) {
+  const size_t rows = std::ranges::count(above, RowShape::first_cell_only, &RowOutline::shape);
   if (rows == 0) return;
   reporter.warn(fmt::format("{}: skipped a title of {} above this header; set `skip_rows` to choose another",
                             header.to_string(), counted(rows, "row")));

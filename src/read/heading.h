@@ -19,16 +19,27 @@ inline constexpr size_t kOpeningRows = 64;
 
 enum class RowShape : uint8_t { blank, first_cell_only, one_later_cell, several_cells };
 
-// A cell of only spaces counts as empty.
-RowShape shape_of(std::span<const Cell> cells);
+struct RowOutline {
+  RowShape shape = RowShape::blank;
+  size_t fields = 0;
+  size_t filled_fields = 0;
+};
 
-// The index of the row that holds the header, given the shapes of the first rows, blank ones too. It is past any blank
+// A cell of only spaces counts as empty.
+RowOutline outline_of(std::span<const Cell> cells);
+
+// The index of the row that holds the header, given the first rows, blank ones too. It is past any blank
 // rows, and past a title: rows with only a first cell, then a blank row, above two or more names. There is no title
 // when `skip_rows` is set or `header` is false. Returns rows.size() when all are blank.
-size_t find_header(std::span<const RowShape> rows, const FileOptions& options);
+size_t find_header(std::span<const RowOutline> rows, const FileOptions& options);
+
+// Whether the header, which is the first row of `table`, may be a title that a spreadsheet padded to the table's width.
+bool may_be_padded_title(std::span<const RowOutline> table);
+// The error for a header that may be a title. `more_fix` ends its advice.
+Error unclear_header(const RowPlace& place, std::string_view more_fix = {});
 
 // Tells the user of any title among the rows `above` the header, which is at `header`.
-void report_title(std::span<const RowShape> above, const RowPlace& header, Reporter& reporter);
+void report_title(std::span<const RowOutline> above, const RowPlace& header, Reporter& reporter);
 
 // The untyped columns of a table whose first row, at `place`, is `first_row`. They are named by `columns`, else by
 // that row (exactly, even where names are empty or repeat), else c1, c2, ... when `header` is false. Throws bad data

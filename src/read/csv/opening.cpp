@@ -48,8 +48,8 @@ std::vector<SampledRow> CsvOpening::sample(const CsvRecordReader& reader) {
   for (uint64_t line = line_; rows.size() < kOpeningRows && !ends_at(offset);) {
     if (rows.size() > 1 && offset > kAmpleBytes) break;
     const CsvRecord record = read(reader, offset);
-    SampledRow row = {.offset = offset, .line = line, .shape = shape_of(cells()), .fields = record.fields};
-    row.filled_fields = std::ranges::count_if(cells(), [](const Cell& cell) { return cell.size > 0; });
+    SampledRow row = {outline_of(cells()), offset, line};
+    row.fields = record.fields;
     row.is_whole = record.is_whole();
     row.is_tidy = !record.malformed_field && !record.has_quote_in_bare_field;
     if (!row.is_whole && row.shape == RowShape::blank) row.shape = RowShape::first_cell_only;

@@ -11,12 +11,9 @@
 namespace outfeed {
 
 // One of a file's first rows, as one syntax reads it.
-struct SampledRow {
+struct SampledRow : RowOutline {
   size_t offset = 0;
   uint64_t line = 0;
-  RowShape shape = RowShape::blank;
-  size_t fields = 0;
-  size_t filled_fields = 0;
   bool is_whole = true;
   // Every quote in it opens or closes a field, or is doubled.
   bool is_tidy = true;

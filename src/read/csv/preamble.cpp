@@ -138,7 +138,7 @@ class PreambleReader {
     if (!is_valid_utf8(record.bytes)) throw Error::bad_data(place, bad_utf8(record.content()));
     if (record.malformed_field)
       throw Error::bad_data(place, malformed_csv_field(opening_.cells()[*record.malformed_field]));
-    report_title(outline.shapes_above_table(), place, reporter_);
+    report_title(outline.rows_above_table(), place, reporter_);
     envelope_.head += record.bytes;
     opening_.drop(first.offset + record.bytes.size(), first.line + record.lines - opening_.line());
     return schema;

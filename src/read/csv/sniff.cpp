@@ -10,11 +10,7 @@
 namespace outfeed {
 namespace {
 
-std::vector<RowShape> shapes_of_sample(std::span<const SampledRow> rows) {
-  std::vector<RowShape> shapes(rows.size());
-  std::ranges::transform(rows, shapes.begin(), &SampledRow::shape);
-  return shapes;
-}
+std::vector<RowOutline> outlines_of(std::span<const SampledRow> rows) { return {rows.begin(), rows.end()}; }
 
 std::vector<SampledRow> filled_rows(std::span<const SampledRow> rows) {
   std::vector<SampledRow> filled;
@@ -28,7 +24,7 @@ std::vector<SampledRow> filled_rows(std::span<const SampledRow> rows) {
 CsvOutline::CsvOutline(CsvOpening& opening, CsvSyntax syntax, const SourceOptions& options)
     : syntax_(std::move(syntax)), rows_(opening.sample(CsvRecordReader(syntax_))) {
   const FileOptions& file = *options.file;
-  first_ = find_header(shapes_of_sample(rows_), file);
+  first_ = find_header(outlines_of(rows_), file);
   if (rows_.empty()) return;
   width_ = rows_[first_].fields;
   if (file.header) return;
@@ -40,9 +36,7 @@ CsvOutline::CsvOutline(CsvOpening& opening, CsvSyntax syntax, const SourceOption
   }
 }
 
-std::vector<RowShape> CsvOutline::shapes_above_table() const {
-  return shapes_of_sample(std::span(rows_).first(first_));
-}
+std::vector<RowOutline> CsvOutline::rows_above_table() const { return outlines_of(std::span(rows_).first(first_)); }
 
 size_t CsvOutline::score() const {
   if (width_ < 2) return 0;
@@ -59,24 +53,14 @@ size_t CsvOutline::score() const {
 }
 
 bool CsvOutline::header_may_be_title() const {
+  if (width_ > 1) return may_be_padded_title(outlines_of(table()));
+  // Rows of one field, and then rows that make a table: all that follow, or most of a longer run.
   const std::vector<SampledRow> rows = filled_rows(table());
-  if (rows.size() < 2) return false;
-  const SampledRow& header = rows[0];
-  if (width_ == 1) {
-    // A few rows of one field, and then more rows that make a table.
-    const auto wide = std::ranges::find_if(rows, [](const SampledRow& row) { return row.fields > 1; });
-    const auto fitting =
-        std::count_if(wide, rows.end(), [&](const SampledRow& row) { return row.fields == wide->fields; });
-    return fitting > wide - rows.begin() && 4 * fitting > 3 * (rows.end() - wide);
-  }
-  // A spreadsheet pads a title to the width of the table below it.
-  const auto fuller =
-      std::ranges::find_if(rows, [&](const SampledRow& row) { return row.filled_fields > header.filled_fields; });
-  if (fuller == rows.end() || fuller->fields != width_) return false;
-  if (header.shape == RowShape::first_cell_only || (header.shape == RowShape::one_later_cell && width_ > 2))
-    return true;
-  return std::ranges::any_of(
-      table(), [&](const SampledRow& row) { return row.shape == RowShape::blank && row.offset < fuller->offset; });
+  const auto wide = std::ranges::find_if(rows, [](const SampledRow& row) { return row.fields > 1; });
+  const auto below = rows.end() - wide;
+  const auto fitting =
+      std::count_if(wide, rows.end(), [&](const SampledRow& row) { return row.fields == wide->fields; });
+  return (fitting > 1 && fitting == below) || (fitting > wide - rows.begin() && 4 * fitting > 3 * below);
 }
 
 CsvOutline sniff_csv(CsvOpening& opening, const CsvSyntax& syntax, const std::vector<std::string>& delimiters,
@@ -103,9 +87,7 @@ CsvOutline sniff_csv(CsvOpening& opening, const CsvSyntax& syntax, const std::ve
     }
     const bool counts = &outline == &best || (!is_table && !is_trusted);
     if (counts && options.file->header && !options.file->skip_rows && outline.header_may_be_title()) {
-      throw Error::bad_data(place, "this row could be the header or a title",
-                            fmt::format("set `skip_rows` to the number of rows above the header, even if that is 0{}",
-                                        is_table ? "" : ", and the source's `delimiter` if there is one column"));
+      throw unclear_header(place, is_table ? "" : ", and the source's `delimiter` if there is one column");
     }
   }
   return best;

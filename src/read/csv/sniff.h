@@ -15,7 +15,7 @@ class CsvOutline {
   CsvOutline(CsvOpening& opening, CsvSyntax syntax, const SourceOptions& options);
 
   const CsvSyntax& syntax() const { return syntax_; }
-  std::vector<RowShape> shapes_above_table() const;
+  std::vector<RowOutline> rows_above_table() const;
   // From the header, or from the first row when there is none. Empty only when the file has no rows.
   std::span<const SampledRow> table() const { return std::span(rows_).subspan(first_); }
   size_t width() const { return width_; }

@@ -33,24 +33,29 @@ struct SheetOpening {
         const SheetRowSummary summary = reader.read(cells);
         used = summary.stored_width;
         const std::span row(cells.data(), summary.filled_width);
-        if (rows.empty() && shape_of(row) == RowShape::blank) continue;
+        if (rows.empty() && outline_of(row).shape == RowShape::blank) continue;
         if (rows.empty()) first_row = reader.row();
         for (Cell& cell : rows.emplace_back(row.begin(), row.end())) cell = {text.keep(cell.text()), cell.type};
       }
     }
   }
 
-  // A table that stands away from the left edge has its title above its own first column.
-  std::vector<RowShape> shapes() const {
-    size_t margin = kMaxColumns;
+  // The rows as a spreadsheet would save them, all of one width. A table that stands away from the left edge has its
+  // title above its own first column.
+  std::vector<RowOutline> outlines() const {
+    size_t left = kMaxColumns;
+    size_t right = 0;
     for (const std::vector<Cell>& row : rows) {
-      const auto first = std::find_if(row.begin(), row.end(), [](const Cell& cell) { return cell.size != 0; });
-      if (first != row.end()) margin = std::min<size_t>(margin, first - row.begin());
+      const auto first = std::ranges::find_if(row, [](const Cell& cell) { return cell.size != 0; });
+      if (first != row.end()) left = std::min<size_t>(left, first - row.begin());
+      right = std::max(right, row.size());
     }
-    std::vector<RowShape> shapes;
-    shapes.reserve(rows.size());
-    for (const std::span<const Cell> row : rows) shapes.push_back(shape_of(row.subspan(std::min(margin, row.size()))));
-    return shapes;
+    std::vector<RowOutline> outlines;
+    for (const std::span<const Cell> row : rows) {
+      outlines.push_back(outline_of(row.subspan(std::min(left, row.size()))));
+      outlines.back().fields = right - left;
+    }
+    return outlines;
   }
 };
 
@@ -126,10 +131,11 @@ class XlsxSource : public Source {
       schema_ = table_schema(std::vector<Cell>(options.columns.size()), place(from_row), options);
       return INT64_MAX;
     }
-    const std::vector<RowShape> shapes = opening.shapes();
-    const size_t index = find_header(shapes, options);
+    const std::vector<RowOutline> outlines = opening.outlines();
+    const size_t index = find_header(outlines, options);
     const uint64_t row = opening.first_row + index;
-    report_title(std::span(shapes).first(index), place(row), reporter);
+    if (!options.skip_rows && may_be_padded_title(std::span(outlines).subspan(index))) throw unclear_header(place(row));
+    report_title(std::span(outlines).first(index), place(row), reporter);
     std::vector<Cell>& header = opening.rows[index];
     header.resize(std::max(header.size(), options.columns.size()));
     schema_ = table_schema(header, place(row), options);
