@@ -48,7 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto open = [](const std::string& path, const SourceOptions& options, const ReadContext& context) {
     // With no memory, the shared strings spill.
     const size_t memory = options.file->header ? context.memory : 0;
-    return open_xlsx(path, *options.file, {context.variables, context.reporter, 1, memory, context.chunk_bytes});
+    return open_xlsx(path, options, {context.variables, context.reporter, 1, memory, context.chunk_bytes});
   };
   read_all(open, file, options, 16);
   return 0;

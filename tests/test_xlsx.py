@@ -126,6 +126,13 @@ def test_an_unreadable_cell_makes_a_bad_row(outfeed, cell, says):
     assert outfeed(*export, "--on-error", "reject", "--rejects", "bad.csv").text == "amount\n1\n2\n"
 
 
+def test_null_if_takes_the_error_values_that_it_lists(outfeed):
+    errors = [f'{number(1)}<c t="e"><v>{error}</v></c>' for error in ["#N/A", "#REF!"]]
+    outfeed.write("in.xlsx", workbook(column([text("id") + text("rate"), *errors])))
+    outfeed("export", "in.xlsx", "out.csv", "--in-null-if", "#N/A", code=3, says=["#REF!", "null_if"])
+    assert outfeed("export", "in.xlsx", "-", "--in-null-if", "#N/A,#REF!").text == "id,rate\n1,\n1,\n"
+
+
 def test_titles_and_empty_rows(outfeed):
     save(outfeed, [[], ["Payments"], [], ["id", "name"], [1], [], [None, "x"], ["Total", 2]])
     assert outfeed("export", "in.xlsx", "-", "--in-skip-last", 1, says="title").text == "id,name\n1,\n,x\n"

@@ -31,7 +31,7 @@ std::unique_ptr<Source> open_format(InputFormat format, const std::string& path,
   switch (format) {
     case InputFormat::fixed: return open_fixed(path, options, context);
     case InputFormat::ebcdic: return open_ebcdic(path, options, context);
-    case InputFormat::xlsx: return open_xlsx(path, *options.file, context);
+    case InputFormat::xlsx: return open_xlsx(path, options, context);
     case InputFormat::json: return open_json(path, *options.file, context);
     case InputFormat::csv: break;
   }

@@ -6,14 +6,9 @@
 #include "base/text.h"
 #include "read/record_limits.h"
 #include "value/spreadsheet.h"
+#include "value/value.h"
 
 namespace outfeed {
-namespace {
-
-constexpr char kSheetTrue[4 + kPadding] = "true";
-constexpr char kSheetFalse[5 + kPadding] = "false";
-
-}  // namespace
 
 std::string cell_reference(size_t column, uint64_t row) {
   char letters[16];
@@ -127,10 +122,13 @@ inline Cell SheetRowReader::value_of(const StoredCell& cell) {
                            fmt::format("row {} uses the shared string {}, which is missing", row_, shown(value)));
   }
   if (cell.kind == "d") return read_sheet_date(value, cell.style, arena_);
-  if (cell.kind == "b" && (value == "1" || value == "true")) return {{kSheetTrue, 4}, Type::boolean};
-  if (cell.kind == "b" && (value == "0" || value == "false")) return {{kSheetFalse, 5}, Type::boolean};
-  if (cell.kind == "e")
-    throw BadValue(value, "is an error value", "mend the formula, or set `on_error` to reject such rows");
+  if (cell.kind == "b" && (value == "1" || value == "true")) return boolean_cell(true);
+  if (cell.kind == "b" && (value == "0" || value == "false")) return boolean_cell(false);
+  if (cell.kind == "e") {
+    if (std::ranges::count(sheet_.null_if, value) > 0) return {value, Type::text};
+    throw BadValue(value, "is an error value",
+                   "mend the formula, list it in the source's `null_if`, or set `on_error` to reject such rows");
+  }
   throw BadValue(value, fmt::format("is not a value of the cell type {}", shown(cell.kind)), "mend the cell");
 }
 

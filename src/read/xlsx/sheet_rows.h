@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "read/options.h"
 #include "read/xlsx/item_reader.h"
 #include "read/xlsx/shared_strings.h"
 #include "read/xlsx/workbook_index.h"
@@ -13,12 +14,17 @@ namespace outfeed {
 
 // An open workbook, with all that is needed to read one of its sheets.
 struct OpenSheet {
-  OpenSheet(const std::string& path, const std::optional<std::string>& sheet, const ReadContext& context)
-      : archive(path), index(read_workbook_index(archive, sheet)), strings(archive, index.strings_part, context) {}
+  OpenSheet(const std::string& path, const SourceOptions& options, const ReadContext& context)
+      : archive(path),
+        index(read_workbook_index(archive, options.file->sheet)),
+        strings(archive, index.strings_part, context),
+        null_if(options.null_if) {}
 
   WorkbookArchive archive;
   WorkbookIndex index;
   SharedStrings strings;
+  // The error values, such as #N/A, that are among these do not make a row bad.
+  std::vector<std::string> null_if;
 };
 
 // The rows numbered from `first_row` up to but not including `end_row`. A sheet leaves out those that are empty.

@@ -65,11 +65,12 @@ struct SheetChunk : Chunk {
 
 class XlsxSource : public Source {
  public:
-  XlsxSource(const std::string& path, const FileOptions& options, const ReadContext& context)
-      : sheet_(path, options.sheet, context),
+  XlsxSource(const std::string& path, const SourceOptions& source, const ReadContext& context)
+      : sheet_(path, source, context),
         name_(fmt::format("{}, sheet {}", sheet_.archive.name(), shown(sheet_.index.sheet_name))),
         run_bytes_(2 * context.chunk_bytes),
-        keep_empty_rows_(options.keep_empty_rows) {
+        keep_empty_rows_(source.file->keep_empty_rows) {
+    const FileOptions& options = *source.file;
     if (!options.sheet && sheet_.index.sheet_count > 1) {
       context.reporter.warn(fmt::format("{}: this is the first of {}; set `sheet` to choose one", name_,
                                         counted(sheet_.index.sheet_count, "sheet")));
@@ -206,7 +207,7 @@ class XlsxSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_xlsx(const std::string& path, const FileOptions& options, const ReadContext& context) {
+std::unique_ptr<Source> open_xlsx(const std::string& path, const SourceOptions& options, const ReadContext& context) {
   return std::make_unique<XlsxSource>(path, options, context);
 }
 

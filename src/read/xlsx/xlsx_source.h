@@ -9,6 +9,7 @@
 namespace outfeed {
 
 // One sheet of one workbook. A file that is not a whole XLSX workbook is bad data, and a missing sheet a bad setting.
-std::unique_ptr<Source> open_xlsx(const std::string& path, const FileOptions& options, const ReadContext& context);
+// The options must have `file`.
+std::unique_ptr<Source> open_xlsx(const std::string& path, const SourceOptions& options, const ReadContext& context);
 
 }  // namespace outfeed
