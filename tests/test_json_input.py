@@ -91,6 +91,13 @@ def test_an_endless_record_stops_at_the_limit(outfeed, start):
     outfeed("export", "in.json", "-", code=3, says="64 MiB")
 
 
+@pytest.mark.parametrize("start, end", [("", "\n"), ("", "\r\n"), ("[", "]")])
+def test_a_record_may_be_as_long_as_the_limit_and_no_longer(outfeed, start, end):
+    for size, code, says in [(64 << 20, 0, "1 row"), ((64 << 20) + 1, 3, "64 MiB")]:
+        outfeed.write("in.json", start + '{"a":"' + "x" * (size - 8) + '"}' + end)
+        outfeed("export", "in.json", "-", "--columns", "length(a)", code=code, says=says)
+
+
 def test_postgresql_json_is_flattened(outfeed, postgres):
     query = """select 1 as id, '{"a": {"b": 1.50}}'::jsonb as doc union all select 2, '{"c": "x"}' order by 1"""
     assert (

@@ -43,6 +43,24 @@ class FileBytes : public ByteStream {
   std::atomic<uint64_t> done_ = 0;
 };
 
+class FilePartBytes : public ByteStream {
+ public:
+  FilePartBytes(const File& file, uint64_t begin, uint64_t end) : file_(file), next_(begin), end_(end) {}
+
+  size_t read(char* to, size_t size) override {
+    const size_t got = file_.read_at(next_, to, std::min<uint64_t>(size, end_ - next_));
+    next_ += got;
+    return got;
+  }
+
+  std::optional<double> progress() const override { return std::nullopt; }
+
+ private:
+  const File& file_;
+  uint64_t next_;
+  uint64_t end_;
+};
+
 class RejoinedBytes : public ByteStream {
  public:
   RejoinedBytes(std::string_view head, std::unique_ptr<ByteStream> rest) : head_(head), rest_(std::move(rest)) {}
@@ -181,6 +199,10 @@ std::unique_ptr<ByteStream> open_bytes(const std::string& path) { return unpacke
 
 std::unique_ptr<ByteStream> put_back(std::string_view head, std::unique_ptr<ByteStream> rest) {
   return std::make_unique<RejoinedBytes>(head, std::move(rest));
+}
+
+std::unique_ptr<ByteStream> bytes_between(const File& file, uint64_t begin, uint64_t end) {
+  return std::make_unique<FilePartBytes>(file, begin, end);
 }
 
 File open_seekable(const std::string& path) {

@@ -25,6 +25,9 @@ std::unique_ptr<ByteStream> open_bytes(const std::string& path);
 // A copy of `head`, which was read from `rest` to have a look at it, and then the rest.
 std::unique_ptr<ByteStream> put_back(std::string_view head, std::unique_ptr<ByteStream> rest);
 
+// A part of a file, which must outlive the stream and may be read by others meanwhile.
+std::unique_ptr<ByteStream> bytes_between(const File& file, uint64_t begin, uint64_t end);
+
 // The bytes of open_bytes() where they can be read in any order and more than once: the file itself when it is a plain
 // one, else a temporary copy.
 File open_seekable(const std::string& path);

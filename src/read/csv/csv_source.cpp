@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <atomic>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -24,26 +25,10 @@ struct CsvChunk : Chunk {
   // No chunk follows it, and no text either. They differ at the end of a slice.
   bool ends_input = false;
   bool last = false;
+  bool is_decoded = false;
   WindowIndex index;
   CsvProgress progress;
   size_t blank_lines = 0;
-};
-
-class CsvSliceBytes : public ByteStream {
- public:
-  CsvSliceBytes(File file, const Slice& slice) : file_(std::move(file)), at_(slice.begin), end_(slice.end) {}
-
-  size_t read(char* to, size_t size) override {
-    const size_t got = file_.read_at(at_, to, std::min<uint64_t>(size, end_ - at_));
-    at_ += got;
-    return got;
-  }
-  std::optional<double> progress() const override { return std::nullopt; }
-
- private:
-  File file_;
-  uint64_t at_;
-  uint64_t end_;
 };
 
 // cut() guesses where a chunk's last record ends. The guess was right if decoding the chunk leaves nothing over, and
@@ -89,10 +74,10 @@ class CsvSource : public Source, public Sliceable {
   }
 
   void narrow(Slice& slice) override {
-    File file = File::open(path_, O_RDONLY);
+    sliced_file_ = File::open(path_, O_RDONLY);
     slice_ = &slice;
-    reaches_file_end_ = slice.end >= file.size();
-    input_ = std::make_unique<CsvSliceBytes>(std::move(file), slice);
+    reaches_file_end_ = slice.end >= sliced_file_.size();
+    input_ = bytes_between(sliced_file_, slice.begin, slice.end);
     if (slice.begin > records_offset_) next_line_ = slice.lines_before + 1;
   }
 
@@ -119,16 +104,18 @@ class CsvSource : public Source, public Sliceable {
 
   void decode(Chunk& any_chunk) override {
     auto& chunk = static_cast<CsvChunk&>(any_chunk);
-    chunk.progress = decoder_.decode(chunk.text.view(), chunk.last, chunk.index, chunk.batch);
     chunk.batch.source = name_;
-    chunk.blank_lines = chunk.batch.skipped;
+    // Inside a long record the start is sure to be wrong, and each of its lines would only make a bad row.
+    chunk.is_decoded = !is_in_long_record_;
+    if (chunk.is_decoded) return decode_text(chunk);
+    chunk.batch.reset(schema().size());
   }
 
   bool settle(Chunk& any_chunk) override {
     auto& chunk = static_cast<CsvChunk&>(any_chunk);
     refuse_broken_record();
     chunk.batch.first_line = next_line_;
-    const bool started_right = leftover_.empty();
+    const bool started_right = leftover_.empty() && chunk.is_decoded;
     if (!started_right) {
       leftover_.append(chunk.text.view());
       // Trying again only once the text has doubled keeps the work on a long record linear.
@@ -137,10 +124,11 @@ class CsvSource : public Source, public Sliceable {
         return false;
       }
       chunk.text = std::exchange(leftover_, {});
-      decode(chunk);
+      decode_text(chunk);
     }
     leftover_.append(chunk.text.view().substr(chunk.progress.position.offset));
     tried_size_ = leftover_.size();
+    is_in_long_record_ = tried_size_ > block_size_;
     is_too_long_ = tried_size_ > kMaxRecordBytes;
     has_unclosed_quote_ = chunk.progress.has_unclosed_quote;
     next_line_ += chunk.progress.position.line;
@@ -162,6 +150,11 @@ class CsvSource : public Source, public Sliceable {
   }
 
  private:
+  void decode_text(CsvChunk& chunk) const {
+    chunk.progress = decoder_.decode(chunk.text.view(), chunk.last, chunk.index, chunk.batch);
+    chunk.blank_lines = chunk.batch.skipped;
+  }
+
   // Adds input to the text, and returns how much of it makes the chunk.
   size_t read_records(Buffer& text) {
     for (size_t wanted = block_size_;; wanted = text.size()) {
@@ -188,6 +181,7 @@ class CsvSource : public Source, public Sliceable {
   const Envelope envelope_;
   CsvDecoder decoder_;
   Slice* slice_ = nullptr;
+  File sliced_file_;
   bool reaches_file_end_ = true;
 
   // For cut().
@@ -202,6 +196,8 @@ class CsvSource : public Source, public Sliceable {
   uint64_t blank_lines_ = 0;
   bool has_unclosed_quote_ = false;
   bool is_too_long_ = false;
+  // A hint for decode(), which may be out of date.
+  std::atomic<bool> is_in_long_record_ = false;
 };
 
 }  // namespace

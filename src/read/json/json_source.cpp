@@ -13,22 +13,6 @@ namespace {
 
 constexpr size_t kJsonSampleBytes = size_t{1} << 20;
 
-// One reading of a file that others may read too.
-class RereadFile : public ByteStream {
- public:
-  explicit RereadFile(const File& file) : file_(file) {}
-  size_t read(char* to, size_t size) override {
-    const size_t count = file_.read_at(offset_, to, size);
-    offset_ += count;
-    return count;
-  }
-  std::optional<double> progress() const override { return std::nullopt; }
-
- private:
-  const File& file_;
-  uint64_t offset_ = 0;
-};
-
 // A record that showed a thread a key or a kind of value that it had not met.
 struct NovelRecord {
   uint64_t index;
@@ -140,7 +124,7 @@ class JsonSource : public Source {
  private:
   void start_reading(const std::string& path, const FileOptions& options, const ReadContext& context) {
     TextStream text =
-        open_text(copy_.is_open() ? std::make_unique<RereadFile>(copy_) : open_bytes(path), options.encoding);
+        open_text(copy_.is_open() ? bytes_between(copy_, 0, copy_.size()) : open_bytes(path), options.encoding);
     encoding_ = text.encoding;
     had_mark_ = text.had_mark;
     cutter_.emplace(std::move(text.bytes), context.chunk_bytes);

@@ -37,7 +37,8 @@ bool JsonRecordCursor::next_line() {
     start_ = next_;
     const auto* const line_feed = static_cast<const char*>(std::memchr(start_, '\n', end - start_));
     next_ = line_feed == nullptr ? end : line_feed + 1;
-    if (text().size() > kMaxRecordBytes) throw record_too_long(place_of(start_));
+    const std::string_view line(start_, line_feed == nullptr ? end : line_feed);
+    if (line.size() > kMaxRecordBytes + line.ends_with('\r')) throw record_too_long(place_of(start_));
     if (*start_ == '{' || !trimmed(text()).empty()) return true;
   }
   return false;
