@@ -72,6 +72,11 @@ InputFormat input_format(const FileOptions& options) { return format_of_file(opt
 
 std::unique_ptr<Source> open_file_source(const SourceOptions& options, const ReadContext& context) {
   const FileOptions& file = *options.file;
+  if (file.path.find("**/") != std::string::npos) {
+    // glob() would take it for one level, and so leave files out in silence.
+    throw Error::bad_job(options.origins.of("path"), "** does not search folders at every depth",
+                         "write one * for each level of folders");
+  }
   const std::vector<std::string> paths = matching_files(file.path);
   if (paths.empty()) throw Error::failed("no file matches " + file.path, "check the source's `path`");
 

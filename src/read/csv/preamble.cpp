@@ -59,6 +59,23 @@ std::optional<std::string> declared_delimiter(std::string_view line, const Diale
   return std::string(delimiter);
 }
 
+// Otherwise the fault would be a bad byte, and its advice to set `encoding` would mislead.
+void refuse_binary_file(std::string_view start, const std::string& name) {
+  struct Signature {
+    std::string_view bytes;
+    const char* kind;
+    const char* fix;
+  };
+  static constexpr Signature kSignatures[] = {
+      {"PK\x03\x04", "a workbook or another ZIP archive", "set the source's `format` to xlsx, or unzip it"},
+      {"\xD0\xCF\x11\xE0", "an old .xls workbook", "save it from a spreadsheet as .xlsx"},
+      {"\x1F\x8B", "gzip data", "unpack it, or end its name in .gz"},
+      {"\x28\xB5\x2F\xFD", "zstd data", "unpack it, or end its name in .zst"}};
+  for (const auto& [bytes, kind, fix] : kSignatures) {
+    if (start.starts_with(bytes)) throw Error::bad_data({name}, fmt::format("this is {}, and not CSV", kind), fix);
+  }
+}
+
 class PreambleReader {
  public:
   PreambleReader(TextStream text, CsvSyntax syntax, const std::string& path, const SourceOptions& options,
@@ -89,6 +106,7 @@ class PreambleReader {
   // Returns whether it is a `sep=` line, which is then dropped.
   bool read_first_line() {
     const CsvRecord line = opening_.read(line_reader_, 0);
+    refuse_binary_file(line.bytes, name_);
     if (!line.line_end.empty()) envelope_.line_end = line.line_end;
     const std::optional<std::string> declared = declared_delimiter(line.content(), syntax_.dialect);
     if (!declared) return false;
