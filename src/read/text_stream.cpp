@@ -10,11 +10,6 @@
 namespace outfeed {
 namespace {
 
-struct ByteOrderMark {
-  std::string_view bytes;
-  std::string_view encoding;
-};
-
 // UTF-32LE comes before UTF-16LE, whose mark starts its own.
 constexpr std::array<ByteOrderMark, 5> kByteOrderMarks = {{{kUtf8Mark, "UTF-8"},
                                                            {{"\xFF\xFE\0\0", 4}, "UTF-32LE"},
@@ -61,18 +56,23 @@ class DecodedBytes : public ByteStream {
 
 }  // namespace
 
+std::optional<ByteOrderMark> find_byte_order_mark(std::string_view start) {
+  for (const ByteOrderMark& mark : kByteOrderMarks) {
+    if (start.starts_with(mark.bytes)) return mark;
+  }
+  return std::nullopt;
+}
+
 TextStream open_text(std::unique_ptr<ByteStream> bytes, const std::optional<std::string>& encoding_name) {
   Encoding encoding = encoding_name ? Encoding(*encoding_name) : Encoding();
-  std::array<char, 4> first_bytes;
+  std::array<char, kLongestByteOrderMark> first_bytes;
   std::string_view head(first_bytes.data(), bytes->read(first_bytes.data(), first_bytes.size()));
 
   TextStream text;
-  for (const ByteOrderMark& mark : kByteOrderMarks) {
-    if (!head.starts_with(mark.bytes)) continue;
-    head.remove_prefix(mark.bytes.size());
-    encoding = Encoding(mark.encoding);
+  if (const std::optional<ByteOrderMark> mark = find_byte_order_mark(head)) {
+    head.remove_prefix(mark->bytes.size());
+    encoding = Encoding(mark->encoding);
     text.had_mark = true;
-    break;
   }
   text.bytes = put_back(head, std::move(bytes));
   if (!encoding.is_utf8()) {

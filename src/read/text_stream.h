@@ -8,6 +8,15 @@
 
 namespace outfeed {
 
+struct ByteOrderMark {
+  std::string_view bytes;
+  std::string_view encoding;
+};
+inline constexpr size_t kLongestByteOrderMark = 4;
+
+// The mark that an input starts with.
+std::optional<ByteOrderMark> find_byte_order_mark(std::string_view start);
+
 // The text of an input as UTF-8, less its byte order mark. Nothing is checked here, so that a reader can do it on many
 // threads and knows the line: UTF-8 passes through untouched, and what another encoding cannot read becomes a byte
 // that is not UTF-8. The reader calls is_valid_utf8(), and bad_utf8() for a record that fails.

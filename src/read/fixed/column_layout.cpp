@@ -15,10 +15,25 @@ namespace {
 constexpr size_t kToRecordEnd = std::string_view::npos;
 constexpr const char* kCharactersFix = "set `width_unit` to \"chars\" if the widths count characters";
 
-std::string_view part_of(std::string_view line, size_t start, size_t width, bool by_characters) {
-  if (!by_characters) return line.substr(std::min(start, line.size()), width);
-  return first_characters(line.substr(first_characters(line, start).size()), width);
-}
+// Cuts a record by bytes or by characters. Parts that are taken in order cost one pass over it.
+class RecordParts {
+ public:
+  RecordParts(std::string_view record, bool by_characters) : record_(record), by_characters_(by_characters) {}
+
+  std::string_view at(size_t start, size_t width) {
+    if (!by_characters_) return record_.substr(std::min(start, record_.size()), width);
+    if (start < characters_passed_) characters_passed_ = bytes_passed_ = 0;
+    bytes_passed_ += first_characters(record_.substr(bytes_passed_), start - characters_passed_).size();
+    characters_passed_ = start;
+    return first_characters(record_.substr(bytes_passed_), width);
+  }
+
+ private:
+  std::string_view record_;
+  bool by_characters_;
+  size_t characters_passed_ = 0;
+  size_t bytes_passed_ = 0;
+};
 
 }  // namespace
 
@@ -104,9 +119,10 @@ void ColumnLayout::read(RecordReading& reading) const {
   }
   // First, as a record of the wrong length explains its bad fields.
   if (length_ && line.bytes.size() > *length_) check_rest(line, reading);
+  RecordParts parts(line.bytes, line.by_characters);
   Cell* cell = reading.cells;
   for (const Field& field : fields_) {
-    const std::string_view bytes = part_of(line.bytes, field.start, field.width, line.by_characters);
+    const std::string_view bytes = parts.at(field.start, field.width);
     if (!line.by_characters) reading.note(field.reader.column().name, bytes);
     try {
       *cell = read_field(field, bytes, line, reading);
@@ -171,7 +187,7 @@ std::string_view ColumnLayout::without_padding(std::string_view text) const {
 
 // What lies past the last field is lost, and may mean that every field is misplaced.
 void ColumnLayout::check_rest(const Line& line, RecordReading& reading) const {
-  const std::string_view rest = part_of(line.bytes, *length_, kToRecordEnd, line.by_characters);
+  const std::string_view rest = RecordParts(line.bytes, line.by_characters).at(*length_, kToRecordEnd);
   try {
     const bool may_be_wide = !line.is_text && !encoding_.is_single_byte() && !has_stored_numbers();
     if (may_be_wide && count_characters(reading.decode(line.bytes, encoding_)) <= *length_) {

@@ -67,7 +67,9 @@ ColumnReader::ColumnReader(const FieldSpec& spec, const Conventions& conventions
   if (is_number_ && column_.type == Type::decimal) typed_.reset();
   padded_on_left_ =
       spec.align.value_or(pad_ == "0" || is_number(column_.type) ? Align::right : Align::left) == Align::right;
-  needs_whole_field_ = usage_ != Usage::display || (is_number_ && padded_on_left_ && sign_ != Sign::trailing);
+  // A bare `type` does not say on which side the digits are.
+  const bool has_placed_digits = is_number_ || (is_number(column_.type) && (spec.align || pad_ == "0"));
+  needs_whole_field_ = usage_ != Usage::display || (has_placed_digits && padded_on_left_ && sign_ != Sign::trailing);
   is_plain_ = column_.type == Type::untyped && pad_.empty();
 }
 

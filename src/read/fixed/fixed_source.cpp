@@ -5,29 +5,23 @@
 #include "base/text.h"
 #include "read/fixed/column_layout.h"
 #include "read/fixed/record_source.h"
-#include "value/utf8.h"
+#include "read/text_stream.h"
 
 namespace outfeed {
 namespace {
 
 // Moves a byte order mark into the envelope, and returns the encoding of what follows.
-Encoding take_byte_order_mark(RecordFile& file, const std::optional<std::string>& name) {
-  constexpr size_t kLongestMark = 4;
-  Encoding named = name ? Encoding(*name) : Encoding();
-  file.input.widen(kLongestMark);
-  const std::string_view window = file.input.window();
-  if (is_ascii(window.substr(0, kLongestMark))) return named;
-  // UTF-32LE comes first because its mark starts with that of UTF-16LE.
-  for (const char* unicode : {"utf-8", "utf-32le", "utf-32be", "utf-16le", "utf-16be"}) {
-    Encoding marked(unicode);
-    const std::string_view mark = marked.byte_order_mark();
-    if (!window.starts_with(mark) || (name && named.byte_order_mark().size() != mark.size())) continue;
-    file.envelope.head = mark;
-    Buffer passed;
-    file.input.advance(mark.size(), passed);
-    return marked;
-  }
-  return named;
+Encoding take_byte_order_mark(RecordFile& file, const FileOptions& options) {
+  Encoding named = options.encoding ? Encoding(*options.encoding) : Encoding();
+  file.input.widen(kLongestByteOrderMark);
+  const std::optional<ByteOrderMark> mark = find_byte_order_mark(file.input.window());
+  // FF FE is also a binary -2.
+  const bool may_be_number = options.columns[0].usage != Usage::display;
+  if (!mark || (may_be_number && mark->bytes != named.byte_order_mark())) return named;
+  file.envelope.head = mark->bytes;
+  Buffer passed;
+  file.input.advance(mark->bytes.size(), passed);
+  return Encoding(mark->encoding);
 }
 
 // Chooses how the records are told apart, by the first of them.
@@ -81,7 +75,7 @@ std::unique_ptr<Source> open_fixed(const std::string& path, const SourceOptions&
                      .skip_rows = settings.skip_rows.value_or(0),
                      // Unlike a CSV file, it has none unless the job says so.
                      .has_header = settings.header && options.origins.has("header")};
-  const Encoding encoding = take_byte_order_mark(file, settings.encoding);
+  const Encoding encoding = take_byte_order_mark(file, settings);
   auto layout = std::make_unique<ColumnLayout>(options, encoding, ColumnLayout::Kind::text, context);
   if (layout->has_stored_numbers() && !layout->length()) {
     throw Error::bad_setting("columns", "records with packed or binary numbers need a `width` on every field");
