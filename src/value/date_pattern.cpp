@@ -139,7 +139,7 @@ class MomentWriter {
 // Gathers the parts of one moment from its text.
 class PatternScanner {
  public:
-  explicit PatternScanner(std::string_view text) : cursor_(trimmed(text)) {}
+  explicit PatternScanner(std::string_view text) : cursor_(trimmed_value(text)) {}
 
   bool scan(const DateToken& token, DatePart next) {
     // A fraction may be left out along with its point.

@@ -22,7 +22,7 @@ class MomentScanner {
  public:
   enum class Fault : uint8_t { unknown_spelling, day_or_month, short_year, too_precise };
 
-  MomentScanner(std::string_view text, bool may_cut) : cursor_(trimmed(text)), may_cut_(may_cut) {}
+  MomentScanner(std::string_view text, bool may_cut) : cursor_(trimmed_value(text)), may_cut_(may_cut) {}
 
   std::optional<Moment> scan() {
     const bool found = cursor_.peek(1) == ':' || cursor_.peek(2) == ':' ? scan_time_alone() : scan_date_and_time();

@@ -10,9 +10,6 @@
 namespace outfeed {
 namespace {
 
-// The positive digits, then the negative ones.
-constexpr std::string_view kOverpunches = "{ABCDEFGHI}JKLMNOPQR";
-
 [[noreturn]] void fail_unsigned(std::string_view text) {
   throw BadValue(text, "is negative, but its field has no sign", "set another `sign`, or use abs() in `value`");
 }
@@ -64,9 +61,8 @@ Decimal read_signed(std::string_view text, Sign sign, int scale, std::optional<c
   }
   if (number.units < 0 && sign == Sign::none) fail_unsigned(text);
   if (number.scale != 0) return number.scale < scale ? rescale(number, scale, Rounding::exact) : number;
-  if (text.ends_with(decimal_mark.value_or('.'))) return rescale(number, std::max(scale, 0), Rounding::exact);
-  if (scale >= 0) return {number.units, scale};
-  return {rescale(number, -scale, Rounding::exact).units, 0};
+  if (text.ends_with(decimal_mark.value_or('.'))) return rescale(number, scale, Rounding::exact);
+  return {number.units, scale};
 }
 
 void write_packed(Int128 units, size_t size, bool is_signed, char* to) {

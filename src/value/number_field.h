@@ -12,14 +12,17 @@
 
 namespace outfeed {
 
+// The digits with a sign punched over them: the positive ones, then the negative.
+inline constexpr std::string_view kOverpunches = "{ABCDEFGHI}JKLMNOPQR";
+
 // Writes a number's text (its digits, or what a mask made of it, with a leading '-' when it is negative) with its sign
 // placed as `sign` says, and zeros before its digits until it is `zero_width` characters long. `trailing` ends in '-',
 // or in '+' when the number is not negative; `overpunch` turns the last digit into one of {A-I or }J-R. `to` has room
 // for max(text.size() + 1, zero_width) bytes. The caller checks that the result fits its field.
 char* write_signed(std::string_view text, Sign sign, size_t zero_width, char* to);
 
-// Reads such text, whose padding is already trimmed. `scale` places the point when the text has none of its own. An
-// overpunch may be on the first or the last digit, and a plain digit in its place is positive.
+// Reads such text, whose padding is already trimmed. `scale`, from 0, places the point when the text has none of its
+// own. An overpunch may be on the first or the last digit, and a plain digit in its place is positive.
 Decimal read_signed(std::string_view text, Sign sign, int scale, std::optional<char> decimal_mark = std::nullopt);
 
 // COMP-3 in `size` bytes. The sign is C or D, or F when it is not signed.

@@ -44,7 +44,7 @@ int take_thousands(TextCursor& cursor, std::string_view separator, std::string_v
 
 std::optional<Numeral> scan_numeral(std::string_view text, std::optional<char> decimal_mark) {
   const char mark = decimal_mark.value_or('.');
-  TextCursor cursor(trimmed(text));
+  TextCursor cursor(trimmed_value(text));
   Numeral numeral;
   const bool bracketed = cursor.take('(');
   numeral.negative = bracketed || take_minus(cursor);

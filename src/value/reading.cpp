@@ -49,7 +49,7 @@ Value read_temporal(std::string_view text, Type wanted, absl::TimeZone zone) {
 std::optional<bool> try_boolean(std::string_view text) {
   static constexpr std::string_view kWords[] = {"true", "false", "t",   "f",  "y",  "n",
                                                 "1",    "0",     "yes", "no", "on", "off"};
-  text = trimmed(text);
+  text = trimmed_value(text);
   for (size_t index = 0; index < std::size(kWords); ++index) {
     if (text.size() == kWords[index].size() && equal_ignoring_case(text, kWords[index])) return index % 2 == 0;
   }
@@ -118,7 +118,8 @@ TypeReader::TypeReader(std::string_view entry, const Conventions& conventions, c
 }
 
 bool TypeReader::is_canonical(const Cell& cell) const {
-  if (cell.type == type_ || is_text(type_)) return true;
+  // A number from JSON has its type, but may be spelt 1E5 or have too many digits.
+  if ((cell.type == type_ && !is_number(type_)) || is_text(type_)) return true;
   if (date_pattern_) return false;
   const std::string_view text = cell.text();
   int64_t ticks;
@@ -150,7 +151,7 @@ Value TypeReader::read_by_pattern(std::string_view text) const {
 Cell TypeReader::read(const Cell& cell, Arena& arena) const {
   if (cell.is_null()) return cell;
   if (is_canonical(cell)) return {cell.text(), type_};
-  const std::string_view text = trimmed(cell.text());
+  const std::string_view text = trimmed_value(cell.text());
   if (type_ == Type::binary) return {arena.keep(lower_case(read_hex(text))), type_};
   if (text.empty()) return {};
   const bool by_pattern = (date_pattern_ || boolean_words_) && !is_temporal(cell.type);

@@ -10,6 +10,15 @@ namespace outfeed {
 
 constexpr bool is_ascii_letter(char byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
 
+// Less the spaces around it, the no-break spaces of web pages among them.
+inline std::string_view trimmed_value(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  text = trimmed(text);
+  while (text.starts_with(kNoBreakSpace)) text = trimmed(text.substr(kNoBreakSpace.size()));
+  while (text.ends_with(kNoBreakSpace)) text = trimmed(text.substr(0, text.size() - kNoBreakSpace.size()));
+  return text;
+}
+
 // Walks through the spelling of one value. Each take moves on only when it finds what it looks for.
 class TextCursor {
  public:

@@ -10,9 +10,9 @@ namespace {
 
 constexpr const char* kCopybookFix = "check that the copybook, `layouts` and `framing` match the file";
 
-// The EBCDIC form of a digit with a sign punched over it, which shows as one of {A-I}J-R; else 0.
+// The EBCDIC form of a digit with a sign punched over it; else 0.
 unsigned overpunched_digit(char letter) {
-  const size_t index = std::string_view("{ABCDEFGHI}JKLMNOPQR").find(letter);
+  const size_t index = kOverpunches.find(letter);
   return index == std::string_view::npos ? 0 : (index < 10 ? 0xC0 : 0xD0) | index % 10;
 }
 
