@@ -54,6 +54,7 @@ class MomentWriter {
       }
       case DatePart::offset:
       case DatePart::offset_or_z: return write_zone_offset(token, to);
+      case DatePart::loose_end: return to;
       default: return write_number(calendar_number(token.part), token, to);
     }
   }
@@ -139,15 +140,20 @@ class MomentWriter {
 // Gathers the parts of one moment from its text.
 class PatternScanner {
  public:
-  explicit PatternScanner(std::string_view text) : cursor_(trimmed_value(text)) {}
+  PatternScanner(std::string_view text, bool is_loose) : cursor_(trimmed_value(text)), is_loose_(is_loose) {}
 
   bool scan(const DateToken& token, DatePart next) {
+    if (is_loose_ && cursor_.at_end() && has_year_) return true;
+    has_year_ = has_year_ || token.part == DatePart::year || token.part == DatePart::short_year;
     // A fraction may be left out along with its point.
     if (next == DatePart::fraction || next == DatePart::short_fraction) {
       if (token.literal == ".") return cursor_.take('.') || !is_digit(cursor_.peek());
     }
     // Numbers with nothing between them must have their full width, or 1112025 would pass for a date.
     const bool is_full = token.width > 1 && token.pad == '0' && (is_digits(previous_) || is_digits(next));
+    // With no separator to stop it, a number would be cut in two.
+    const bool cuts_number = is_digits(previous_) && is_digit(cursor_.peek()) && token.part >= DatePart::literal;
+    if (is_loose_ && cuts_number && !token.literal.starts_with(cursor_.peek())) return false;
     previous_ = token.part;
     if (token.pad == ' ') cursor_.take(' ');
     return scan_part(token, is_full);
@@ -180,11 +186,11 @@ class PatternScanner {
   bool scan_part(const DateToken& token, bool is_full) {
     const auto number = [&](size_t width) { return cursor_.take_number(is_full ? width : 1, width); };
     switch (token.part) {
-      case DatePart::literal: return scan_literal(token.literal);
+      case DatePart::literal: return is_loose_ ? scan_loose_literal(token.literal) : scan_literal(token.literal);
       case DatePart::year: return store(cursor_.take_number(4, 4), date_.year);
       case DatePart::short_year:
         if (!store(cursor_.take_number(2, 2), date_.year)) return false;
-        date_.year += date_.year < 69 ? 2000 : 1900;
+        date_.year += date_.year < (is_loose_ ? 70 : 69) ? 2000 : 1900;
         return true;
       case DatePart::month: return store(number(2), date_.month);
       case DatePart::month_name: return store(take_month_name(cursor_), date_.month);
@@ -205,6 +211,7 @@ class PatternScanner {
       case DatePart::zone_name: return store(take_offset(cursor_), offset_);
       case DatePart::ordinal: return cursor_.take_while(is_ascii_letter, 2).size() == 2;
       case DatePart::epoch_seconds: return scan_epoch();
+      case DatePart::loose_end: cursor_.advance(SIZE_MAX); return true;
       // Weeks and quarters do not settle a date.
       default: return false;
     }
@@ -216,6 +223,22 @@ class PatternScanner {
     });
   }
 
+  bool scan_loose_literal(std::string_view literal) {
+    const auto is_separator = [](char byte) {
+      return byte >= ' ' && byte <= '~' && !is_digit(byte) && !is_ascii_letter(byte);
+    };
+    if (!literal.starts_with(' ')) cursor_.take_run(' ');
+    for (const char byte : literal) {
+      if (is_separator(byte)) {
+        cursor_.take_while(is_separator, 1);
+      } else if (!cursor_.take(byte)) {
+        return false;
+      }
+    }
+    cursor_.take_run(' ');
+    return true;
+  }
+
   bool scan_epoch() {
     const bool negative = cursor_.take('-');
     Decimal seconds;
@@ -225,6 +248,8 @@ class PatternScanner {
   }
 
   TextCursor cursor_;
+  bool is_loose_;
+  bool has_year_ = false;
   DatePart previous_ = DatePart::literal;
   CivilDate date_ = {1, 1, 1};
   std::optional<int> day_of_year_;
@@ -285,7 +310,7 @@ std::string DatePattern::text(const Moment& moment, absl::TimeZone zone) const {
 }
 
 Moment DatePattern::read(std::string_view text) const {
-  PatternScanner scanner(text);
+  PatternScanner scanner(text, !tokens_.empty() && tokens_.back().part == Part::loose_end);
   bool fits = true;
   for (size_t index = 0; fits && index < tokens_.size(); ++index) {
     fits = scanner.scan(tokens_[index], index + 1 < tokens_.size() ? tokens_[index + 1].part : Part::literal);

@@ -296,6 +296,7 @@ Tokens sql_tokens(std::string_view pattern, const std::string& key) {
       add_date_literal(cursor.advance(1), tokens);
     }
   }
+  tokens.push_back({.part = Part::loose_end});
   return tokens;
 }
 

@@ -46,6 +46,9 @@ enum class DatePattern::Part : uint8_t {
   // The st, nd, rd or th of the number before it.
   ordinal,
   literal,
+  // Ends each of PostgreSQL's patterns, which read loosely: text may be left over or end early, and any separator
+  // stands for any other. It writes nothing.
+  loose_end,
 };
 
 // The three syntaxes of a pattern. Each throws a bad setting of `key`.
