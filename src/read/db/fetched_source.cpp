@@ -11,18 +11,6 @@
 namespace outfeed {
 namespace {
 
-// No sign but a minus, no zero in front, and at most 38 digits.
-bool is_canonical_number(std::string_view text, Type type) {
-  const bool negative = text.starts_with('-');
-  text.remove_prefix(negative ? 1 : 0);
-  const size_t whole = std::ranges::find_if_not(text, is_digit) - text.begin();
-  if (whole == 0 || (whole > 1 && text[0] == '0')) return false;
-  if (whole == text.size()) return whole <= kMaxDigits;
-  const std::string_view fraction = text.substr(whole + 1);
-  return type == Type::decimal && text[whole] == '.' && !fraction.empty() && std::ranges::all_of(fraction, is_digit) &&
-         (text[0] == '0' ? 0 : whole) + fraction.size() <= kMaxDigits;
-}
-
 // The decimal that a float in a decimal column stands for. A double is sure of only 15 digits, and arithmetic leaves
 // noise well below the column's last place.
 std::optional<Decimal> intended_decimal(double real, std::optional<int> scale) {
@@ -172,15 +160,19 @@ void FetchedSource::stop() {
 
 void FetchedSource::decode(Chunk& chunk) {
   auto& fetched = static_cast<FetchedChunk&>(chunk);
+  chunk.batch.reset(schema().size());
+  chunk.batch.cells.extend(fetched.rows * schema().size());
+  if (!make_cells(fetched)) set_aside_bad_text(chunk.batch);
+}
+
+bool FetchedSource::make_cells(FetchedChunk& chunk) const {
   const std::vector<Column>& columns = schema().columns();
-  chunk.batch.reset(columns.size());
-  Cell* row = chunk.batch.cells.extend(fetched.rows * columns.size());
-  CellMaker maker(fetched, zone());
-  const Fetched* value = fetched.values.data();
-  for (size_t count = 0; count < fetched.rows; ++count, row += columns.size()) {
+  CellMaker maker(chunk, zone());
+  const Fetched* value = chunk.values.data();
+  for (Cell* row = chunk.batch.cells.begin(); row != chunk.batch.cells.end(); row += columns.size()) {
     for (const size_t column : used_columns()) row[column] = maker.make(*value++, columns[column]);
   }
-  if (!is_valid_utf8(fetched.bytes.view())) set_aside_bad_text(chunk.batch);
+  return is_valid_utf8(chunk.bytes.view());
 }
 
 void FetchedSource::set_aside_bad_text(Batch& batch) const {

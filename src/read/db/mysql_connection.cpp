@@ -14,7 +14,6 @@
 
 #include "base/percent.h"
 #include "base/text.h"
-#include "read/db/waiting.h"
 
 namespace outfeed {
 namespace {
@@ -149,7 +148,11 @@ void MysqlConnection::cancel() const {
   });
 }
 
-void MysqlConnection::hang_up() const { shutdown(socket_.descriptor(), SHUT_RDWR); }
+void MysqlConnection::hang_up() {
+  if (std::exchange(hung_up_, true)) return;
+  cancel();
+  shutdown(socket_.descriptor(), SHUT_RDWR);
+}
 
 ServerError last_mysql_failure(MYSQL* handle) {
   return mysql_failure(mysql_errno(handle), mysql_sqlstate(handle), mysql_error(handle));

@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "read/db/server_error.h"
+#include "read/db/waiting.h"
 
 namespace outfeed {
 
@@ -27,12 +28,13 @@ struct MysqlLogin {
   std::map<std::string, std::string, std::less<>> options;
 };
 
-// One thread uses a connection at a time, but for cancel() and hang_up(). Its failures are ServerErrors.
+// One thread uses a connection at a time. Its waits stop at Ctrl-C, and its failures are ServerErrors.
 class MysqlConnection {
  public:
   explicit MysqlConnection(const MysqlLogin& login);
 
   MYSQL* get() const { return handle_.get(); }
+  bool is_mariadb() const { return mariadb_connection(get()) != 0; }
   // The rows that `sql` gives, if any. NULL is empty.
   std::vector<std::vector<std::string>> run(const std::string& sql);
   // The statement whose rows are on their way, or null. Nothing else can be sent until they have all come.
@@ -40,18 +42,21 @@ class MysqlConnection {
   void set_streaming(MYSQL_STMT* statement) { streaming_ = statement; }
   // Cancels that statement and throws the rest of its rows away.
   void abandon_stream();
+
+ private:
   // Asks the server, over a second connection, to stop the statement that is running. The transaction goes on.
   void cancel() const;
   // Makes the call that is waiting fail, and all later ones.
-  void hang_up() const;
+  void hang_up();
 
- private:
   const MysqlLogin login_;
   std::shared_ptr<MYSQL> handle_;
   unsigned long thread_id_;
   // A descriptor of its own, as the library closes its one on any failure.
   File socket_;
   MYSQL_STMT* streaming_ = nullptr;
+  bool hung_up_ = false;
+  InterruptWatch watch_{[this] { hang_up(); }};
 };
 
 ServerError last_mysql_failure(MYSQL* handle);

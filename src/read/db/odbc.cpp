@@ -1,6 +1,5 @@
-#include <algorithm>
-
 #include "base/text.h"
+#include "base/transformed.h"
 #include "read/db/fetched_source.h"
 #include "read/db/odbc_cursor.h"
 #include "read/db/odbc_postgres.h"
@@ -12,15 +11,11 @@ namespace {
 class OdbcSource final : public FetchedSource {
  public:
   OdbcSource(OdbcConnection& connection, std::vector<OdbcField> fields, const Query& query, const ReadContext& context)
-      : FetchedSource(query, columns_of(fields), context), connection_(connection), fields_(std::move(fields)) {}
+      : FetchedSource(query, transformed(fields, &OdbcField::column), context),
+        connection_(connection),
+        fields_(std::move(fields)) {}
 
  private:
-  static std::vector<Column> columns_of(const std::vector<OdbcField>& fields) {
-    std::vector<Column> columns(fields.size());
-    std::ranges::transform(fields, columns.begin(), &OdbcField::column);
-    return columns;
-  }
-
   ReadPlan plan() override {
     return {{[this](size_t) {
       return std::make_unique<OdbcCursor>(connection_, query().text(), query().parameters(), fields_, used_columns());

@@ -6,7 +6,9 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "base/transformed.h"
 #include "read/db/fetched_source.h"
+#include "read/db/followers.h"
 #include "read/db/postgres_sql.h"
 #include "read/db/server_error.h"
 
@@ -97,21 +99,14 @@ class OdbcPostgresSource final : public FetchedSource {
     OdbcConnection& leader = *server_.leader();
     const std::string settings = postgres_settings(query(), context());
     leader.run(settings);
-    ReadPlan reading;
+    PageRanges ranges;
+    std::vector<std::shared_ptr<OdbcConnection>> followers;
     // EXPLAIN takes no parameters.
     if (wants_ranges() && query().parameters().empty()) {
-      const PageRanges ranges =
+      ranges =
           plan_page_ranges(query(), context().chunk_bytes, [&](const std::string& sql) { return leader.run(sql); });
-      reading.ranges = ranges.count;
-      for (const auto& follower :
-           server_.followers(connections_for(ranges.count), settings + ";" + postgres_lock_attempt(query()))) {
-        reading.connections.push_back(opener(follower, ranges));
-      }
+      followers = server_.followers(connections_for(ranges.count), settings + ";" + postgres_lock_attempt(query()));
     }
-    return reading.connections.empty() ? ReadPlan{{opener(server_.leader(), {})}} : reading;
-  }
-
-  ReadPlan::Opener opener(const std::shared_ptr<OdbcConnection>& connection, PageRanges ranges) const {
     std::vector<Type> types;
     std::vector<std::string> values;
     for (const size_t column : used_columns()) {
@@ -119,10 +114,11 @@ class OdbcPostgresSource final : public FetchedSource {
       values.push_back(printable_postgres_value(column, types.back()));
     }
     const std::string record = fmt::format("ROW({})::text", joined(values, ", "));
-    return [=, &query = query(), width = schema().size()](size_t range) {
-      const std::string rows = ranges.count == 0 ? query.text() : query.narrowed(ranges.condition(range));
-      return std::make_unique<RecordCursor>(*connection, projected(rows, width, {record}), query.parameters(), types);
+    const auto open = [=, &query = query(), width = schema().size()](OdbcConnection& connection,
+                                                                     const std::string& sql) {
+      return std::make_unique<RecordCursor>(connection, projected(sql, width, {record}), query.parameters(), types);
     };
+    return plan_reading(leader, followers, ranges, open);
   }
 
   const OdbcPostgres& server_;
@@ -148,8 +144,7 @@ OdbcPostgres::OdbcPostgres(OdbcLogin login) : login_(std::move(login)) {
 
 std::unique_ptr<Source> OdbcPostgres::open(const Query& query, const std::vector<OdbcField>& fields,
                                            const ReadContext& context) {
-  std::vector<Column> columns(fields.size());
-  std::ranges::transform(fields, columns.begin(), true_postgres_column);
+  std::vector<Column> columns = transformed(fields, true_postgres_column);
   mark_json_columns(query, columns);
   return std::make_unique<OdbcPostgresSource>(*this, query, std::move(columns), context);
 }
@@ -174,18 +169,9 @@ void OdbcPostgres::mark_json_columns(const Query& query, std::vector<Column>& co
 
 std::vector<std::shared_ptr<OdbcConnection>> OdbcPostgres::followers(size_t count,
                                                                      const std::string& preparation) const {
-  std::vector<std::shared_ptr<OdbcConnection>> ready;
-  try {
-    while (!snapshot_.empty() && ready.size() < count) {
-      auto follower = std::make_shared<OdbcConnection>(login_);
-      follower->run(postgres_opening(snapshot_) + ";" + preparation);
-      ready.push_back(std::move(follower));
-    }
-  } catch (const ServerError&) {
-    // One of them would be no quicker than the leader.
-    if (ready.size() == 1) ready.clear();
-  }
-  return ready;
+  return open_followers<OdbcConnection>(snapshot_.empty() ? 0 : count, login_, [&](OdbcConnection& follower) {
+    follower.run(postgres_opening(snapshot_) + ";" + preparation);
+  });
 }
 
 }  // namespace outfeed

@@ -72,7 +72,7 @@ std::optional<size_t> scanned_pages(const Query& query, size_t least, const Post
   if (pages.empty() || std::stoull(pages[0]) < least) return {};
   const std::vector<std::string> plan = ask("EXPLAIN (COSTS OFF) " + query.text());
   if (plan.size() > 2 || !plan.at(0).starts_with("Seq Scan on ")) return {};
-  if (plan.size() == 2 && (query.may_read_clock() || calls_function(plan[1]))) return {};
+  if (plan.size() == 2 && (query.may_vary() || calls_function(plan[1]))) return {};
   return std::stoull(pages[0]);
 }
 

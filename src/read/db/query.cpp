@@ -134,9 +134,9 @@ Query::Query(const Selection& selection, const std::optional<std::string>& table
   QueryBuilder(*this, dialect, variables, write_variable).build(selection, table);
 }
 
-bool Query::may_read_clock() const {
+bool Query::may_vary() const {
   // SQLite's date() and its like take no arguments to mean now.
-  constexpr std::array kSigns = {"now", "today", "tomorrow", "yesterday", "current_", "localtime", "()"};
+  constexpr std::array kSigns = {"now", "today", "tomorrow", "yesterday", "current_", "localtime", "()", "rand(", "@"};
   std::string text = lower_case(text_);
   for (const Variable& parameter : parameters_) text += " " + lower_case(parameter.text);
   return filtered_ &&

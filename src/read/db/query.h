@@ -39,8 +39,8 @@ class Query {
 
   // The table, when the query reads one with no order or limit. Such a query can be cut into ranges.
   const std::optional<std::string>& scanned_table() const { return scanned_table_; }
-  // It names the present in some way, so two runs of it may differ even on one snapshot.
-  bool may_read_clock() const;
+  // It seems to use the clock, chance or a session's variable, so two runs of it may differ even on one snapshot.
+  bool may_vary() const;
   // The statement for those rows of scanned_table() that also meet `condition`.
   std::string narrowed(std::string_view condition) const;
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "read/db/server_error.h"
 #include "read/record_limits.h"
+#include "value/decimal.h"
 
 namespace outfeed {
 
@@ -41,6 +42,17 @@ Cell hex_cell(std::string_view bytes, Arena& arena) {
     *to++ = kDigits[byte & 15];
   }
   return {arena.finish(to), Type::binary};
+}
+
+bool is_canonical_number(std::string_view text, Type type) {
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(negative ? 1 : 0);
+  const size_t whole = std::ranges::find_if_not(text, is_digit) - text.begin();
+  if (whole == 0 || (whole > 1 && text[0] == '0')) return false;
+  if (whole == text.size()) return whole <= kMaxDigits;
+  const std::string_view fraction = text.substr(whole + 1);
+  return type == Type::decimal && text[whole] == '.' && !fraction.empty() && std::ranges::all_of(fraction, is_digit) &&
+         (text[0] == '0' ? 0 : whole) + fraction.size() <= kMaxDigits;
 }
 
 RowSource::RowSource(Query query, std::vector<Column> columns, const ReadContext& context)
@@ -87,7 +99,7 @@ bool RowSource::cut(Chunk& chunk) {
 size_t RowSource::connections_for(size_t ranges) const {
   // More would wait for the one thread that puts their rows in order.
   constexpr size_t kMostConnections = 8;
-  return std::min({static_cast<size_t>(context_.threads), kMostConnections, ranges});
+  return ranges < 2 ? 0 : std::min({static_cast<size_t>(context_.threads), kMostConnections, ranges});
 }
 
 void RowSource::trace_connections(size_t count) const {

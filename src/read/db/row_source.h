@@ -16,6 +16,8 @@ namespace outfeed {
 Column declared_column(std::string name, Type type, std::optional<int> size = {}, std::optional<int> scale = {});
 
 Cell hex_cell(std::string_view bytes, Arena& arena);
+// No sign but a minus, no zero in front, and at most 38 digits.
+bool is_canonical_number(std::string_view text, Type type);
 
 // Rows as the server gave them, which decode() turns into cells.
 struct RowChunk : Chunk {
@@ -52,7 +54,7 @@ class RowSource : public Source {
     return ++chunk.rows < most_rows_ && chunk.bytes.size() < context_.chunk_bytes;
   }
 
-  // How many connections to read `ranges` ranges on.
+  // How many further connections to read `ranges` ranges on.
   size_t connections_for(size_t ranges) const;
   // Whether more than one connection could be of use.
   bool wants_ranges() const { return query_.scanned_table() && context_.threads > 1 && !context_.sampling; }

@@ -100,20 +100,13 @@ class SqliteSource final : public FetchedSource {
 
  private:
   ReadPlan plan() override {
-    const RowidRanges ranges = wants_ranges()
-                                   ? plan_rowid_ranges(snapshot_.leader(), statement_, query(), context().chunk_bytes)
-                                   : RowidRanges();
-    ReadPlan reading = {.ranges = ranges.count};
-    for (const auto& follower : snapshot_.followers(ranges.count < 2 ? 0 : connections_for(ranges.count))) {
-      reading.connections.emplace_back([follower, ranges, &query = query(), &columns = used_columns()](size_t range) {
-        return std::make_unique<SqliteCursor>(*follower, query.narrowed(ranges.condition(range)), query.parameters(),
-                                              columns);
-      });
-    }
-    if (!reading.connections.empty()) return reading;
-    return {{[this](size_t) {
-      return std::make_unique<SqliteCursor>(snapshot_.leader(), query().text(), query().parameters(), used_columns());
-    }}};
+    const auto open = [&query = query(), &used = used_columns()](SqliteConnection& connection, const std::string& sql) {
+      return std::make_unique<SqliteCursor>(connection, sql, query.parameters(), used);
+    };
+    const KeyRanges ranges = wants_ranges()
+                                 ? plan_rowid_ranges(snapshot_.leader(), statement_, query(), context().chunk_bytes)
+                                 : KeyRanges();
+    return plan_reading(snapshot_.leader(), snapshot_.followers(connections_for(ranges.count)), ranges, open);
   }
 
   SqliteSnapshot& snapshot_;
