@@ -11,7 +11,7 @@ namespace outfeed {
 // ISA-L's levels 1 and 2 can give other bytes for the same text from one run to the next. So this is level 0, with a
 // Huffman code made for the start of the text.
 void deflate_piece(std::string_view text, bool last, Buffer& to) {
-  constexpr size_t kSampleBytes = size_t{64} << 10;
+  const size_t sample = std::clamp(text.size() / 16, size_t{4} << 10, size_t{32} << 10);
   struct State {
     isal_zstream stream;
     isal_huff_histogram histogram;
@@ -26,7 +26,7 @@ void deflate_piece(std::string_view text, bool last, Buffer& to) {
   stream.avail_in = text.size();
   stream.avail_out = text.size() + text.size() / 8 + ISAL_DEF_MAX_HDR_SIZE;
   stream.next_out = reinterpret_cast<uint8_t*>(to.room(stream.avail_out));
-  isal_update_histogram(stream.next_in, static_cast<int>(std::min(text.size(), kSampleBytes)), &state->histogram);
+  isal_update_histogram(stream.next_in, static_cast<int>(std::min(text.size(), sample)), &state->histogram);
   if (isal_create_hufftables(&state->code, &state->histogram) != 0 ||
       isal_deflate_set_hufftables(&stream, &state->code, IGZIP_HUFFTABLE_CUSTOM) != COMP_OK ||
       isal_deflate_stateless(&stream) != COMP_OK) {

@@ -51,6 +51,7 @@ struct ByteSet {
   void add_controls() {
     for (char byte = 0; byte < ' '; ++byte) add(byte);
   }
+  bool empty() const { return rows == 0; }
   bool has(char byte) const { return exact[static_cast<uint8_t>(byte)]; }
 
   // A byte is in the set only if the entries for its two halves share a bit.
@@ -70,8 +71,9 @@ struct Glue {
 };
 
 struct CopyRules {
-  // A value needs care if it holds one of these bytes, or is not NULL and has this size.
+  // A value needs care if it holds one of these bytes, starts with one of those, or is not NULL and has this size.
   ByteSet special;
+  ByteSet special_first;
   uint32_t special_size = ~uint32_t{0};
   // The size of all the glue.
   size_t glue_bytes = 0;
@@ -105,5 +107,8 @@ struct CopyKernels {
 };
 
 const CopyKernels& copy_kernels();
+
+// The index of the first of the bytes from `from` on, or the size of the text, which need not be padded.
+size_t find_first_of(std::string_view text, const ByteSet& bytes, size_t from = 0);
 
 }  // namespace outfeed

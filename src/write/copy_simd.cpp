@@ -48,24 +48,31 @@ class VectorSet {
         by_low_(hn::LoadDup128(kBytes, set.by_low.data())),
         by_high_(hn::LoadDup128(kBytes, set.by_high.data())) {}
 
-  // Whether one of the first `count` bytes may be in the set.
+  // The bytes that may be in the set.
+  HWY_INLINE Mask suspects(Vector bytes) const { return hn::Ne(look_up(bytes), hn::Zero(kBytes)); }
+  // Whether one of the first `count` bytes is among them.
   HWY_INLINE bool meets(Vector bytes, size_t count) const {
-#if HWY_TARGET == HWY_SCALAR
-    return count > 0 && set_.exact[hn::GetLane(bytes)];
-#else
-    const Vector shared = hn::And(hn::TableLookupBytes(by_low_, hn::And(bytes, hn::Set(kBytes, 15))),
-                                  hn::TableLookupBytes(by_high_, hn::ShiftRight<4>(bytes)));
-    return !hn::AllTrue(kBytes, hn::Eq(hn::And(shared, first_lanes(count)), hn::Zero(kBytes)));
-#endif
+    return !hn::AllTrue(kBytes, hn::Eq(hn::And(look_up(bytes), first_lanes(count)), hn::Zero(kBytes)));
   }
 
  private:
+  HWY_INLINE Vector look_up(Vector bytes) const {
+#if HWY_TARGET == HWY_SCALAR
+    return hn::Set(kBytes, set_.exact[hn::GetLane(bytes)]);
+#else
+    return hn::And(hn::TableLookupBytes(by_low_, hn::And(bytes, hn::Set(kBytes, 15))),
+                   hn::TableLookupBytes(by_high_, hn::ShiftRight<4>(bytes)));
+#endif
+  }
+
   [[maybe_unused]] const ByteSet& set_;
   Vector by_low_;
   Vector by_high_;
 };
 
-size_t copy_cells(const Cell* cells, const Glue* glue, size_t first, size_t end, const CopyRules& rules, Buffer& to) {
+template <bool kLooksAtFirstByte>
+HWY_INLINE size_t copy_plain_cells(const Cell* cells, const Glue* glue, size_t first, size_t end,
+                                   const CopyRules& rules, Buffer& to) {
   const size_t lanes = hn::Lanes(kBytes);
   const VectorSet special(rules.special);
   const uint32_t special_size = rules.special_size;
@@ -76,6 +83,7 @@ size_t copy_cells(const Cell* cells, const Glue* glue, size_t first, size_t end,
     const Cell cell = cells[first];
     const Glue& around = glue[first];
     if (HWY_UNLIKELY(!around.types.has(cell.type))) break;
+    if (kLooksAtFirstByte && HWY_UNLIKELY(rules.special_first.has(cell.data[0]))) break;
     // Not &&: whether a value is NULL cannot be predicted.
     if (HWY_UNLIKELY(((cell.size ^ special_size) | static_cast<uint32_t>(cell.is_null())) == 0)) break;
     if (HWY_UNLIKELY(cell.size > lanes)) {
@@ -94,6 +102,25 @@ size_t copy_cells(const Cell* cells, const Glue* glue, size_t first, size_t end,
   }
   to.set_end(out);
   return first;
+}
+
+size_t copy_cells(const Cell* cells, const Glue* glue, size_t first, size_t end, const CopyRules& rules, Buffer& to) {
+  return rules.special_first.empty() ? copy_plain_cells<false>(cells, glue, first, end, rules, to)
+                                     : copy_plain_cells<true>(cells, glue, first, end, rules, to);
+}
+
+size_t find_first_of(std::string_view text, const ByteSet& bytes, size_t from) {
+  const VectorSet set(bytes);
+  while (from < text.size()) {
+    if (text.size() - from >= hn::Lanes(kBytes)) {
+      const intptr_t found = hn::FindFirstTrue(kBytes, set.suspects(load(text.data() + from)));
+      from += found < 0 ? hn::Lanes(kBytes) : found;
+      if (found < 0) continue;
+    }
+    if (bytes.has(text[from])) break;
+    ++from;
+  }
+  return from;
 }
 
 bool copy_swapping(std::string_view text, char from, char into, char* to) {
@@ -150,6 +177,11 @@ HWY_AFTER_NAMESPACE();
 namespace outfeed {
 
 HWY_EXPORT(target_kernels);
+HWY_EXPORT(find_first_of);
+
+size_t find_first_of(std::string_view text, const ByteSet& bytes, size_t from) {
+  return HWY_DYNAMIC_DISPATCH(find_first_of)(text, bytes, from);
+}
 
 const CopyKernels& copy_kernels() {
   static const CopyKernels kernels = HWY_DYNAMIC_DISPATCH(target_kernels)();

@@ -33,8 +33,10 @@ Dialect output_dialect(const FormatOptions& options) {
   return dialect;
 }
 
+constexpr std::string_view kFormulaStarts = "=+-@\t\r";
+
 bool runs_as_formula(std::string_view text) {
-  if (text.empty() || std::string_view("=+-@\t\r").find(text.front()) == std::string_view::npos) return false;
+  if (text.empty() || kFormulaStarts.find(text.front()) == std::string_view::npos) return false;
   const bool signed_number =
       (text.front() == '+' || text.front() == '-') && (try_decimal(text, '.') || try_decimal(text, ','));
   return !signed_number;
@@ -55,7 +57,6 @@ class DelimitedWriter : public TextWriter {
 
     TypeSet plain = TypeSet::all();
     if (!dialect_.null.empty() || (python_ && width_ == 1)) plain = plain.without({Type::null});
-    if (dialect_.habits == Dialect::Habits::spreadsheet) plain = plain.without(kTextTypes);
     for (size_t field = 0; field < width_; ++field) {
       const bool quoted = always_quoted_.has(shape.fields[field].type);
       const std::string quote = quoted ? std::string(1, *dialect_.quote) : "";
@@ -63,8 +64,9 @@ class DelimitedWriter : public TextWriter {
                 plain.without(quoted ? always_quoted_.inverse() : always_quoted_));
     }
     plain = plain.without(always_quoted_);
-    copies_plain_ = plain.has(Type::null) && plain.has(Type::untyped) && format.encoding().is_utf8() &&
-                    dialect_.delimiter.size() == 1 && dialect_.quote.value_or('"') == '"' && !dialect_.escape &&
+    copies_plain_ = plain.has(Type::null) && plain.has(Type::untyped) && rules_.special_first.empty() &&
+                    format.encoding().is_utf8() && dialect_.delimiter.size() == 1 &&
+                    dialect_.quote.value_or('"') == '"' && !dialect_.escape &&
                     (dialect_.line_end == "\n" || dialect_.line_end == "\r\n");
   }
 
@@ -112,6 +114,7 @@ class DelimitedWriter : public TextWriter {
     if (dialect_.escape) rules_.special.add(*dialect_.escape);
     // Under `never`, a reader would still take a quote at the start of a field as opening one.
     if (dialect_.quote) rules_.special.add(*dialect_.quote);
+    if (dialect_.habits == Dialect::Habits::spreadsheet) rules_.special_first.add(kFormulaStarts);
     rules_.special_size = dialect_.null.size();
   }
 
@@ -146,8 +149,8 @@ class DelimitedWriter : public TextWriter {
   }
 
   bool holds_separator(std::string_view text) const {
-    for (size_t at = 0; at < text.size(); ++at) {
-      if (rules_.special.has(text[at]) && starts_separator(text.substr(at))) return true;
+    for (size_t at = 0; (at = find_first_of(text, rules_.special, at)) < text.size(); ++at) {
+      if (starts_separator(text.substr(at))) return true;
     }
     return false;
   }
@@ -165,7 +168,7 @@ class DelimitedWriter : public TextWriter {
   void write_with_care(size_t field, const Cell& cell, Buffer& to) const override {
     const std::string_view text = cell.text();
     const bool quoted = may_quote_ && (always_quoted_.has(cell.type) || looks_like_null(cell) ||
-                                       holds_separator(text) || (holds_quote(text) && (doubles_quotes_ || !python_)));
+                                       (holds_quote(text) && (doubles_quotes_ || !python_)) || holds_separator(text));
     if (python_ && !quoted && cell.size == 0 && looks_like_null(cell)) {
       throw BadValue(std::nullopt, "is empty, which in a file of one column needs quotes", "change `quote`");
     }

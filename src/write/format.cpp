@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "base/transformed.h"
 #include "write/delimited.h"
 #include "write/fixed.h"
 #include "write/json_lines.h"
@@ -83,11 +84,7 @@ void Format::encode(Workspace& workspace, const Cell* cells, const std::vector<s
   workspace.utf8.clear();
 }
 
-std::vector<std::string> field_names(const RecordShape& shape) {
-  std::vector<std::string> names(shape.fields.size());
-  std::ranges::transform(shape.fields, names.begin(), &FieldShape::name);
-  return names;
-}
+std::vector<std::string> field_names(const RecordShape& shape) { return transformed(shape.fields, &FieldShape::name); }
 
 void require_distinct_names(const RecordShape& shape, const std::vector<std::string>& names) {
   std::unordered_map<std::string_view, size_t> seen;

@@ -32,11 +32,9 @@ class TextWriter : public RecordWriter {
 template <class Escape>
 void append_escaped(std::string_view text, const ByteSet& special, Buffer& to, const Escape& escape) {
   size_t start = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (!special.has(text[at])) continue;
+  for (size_t at; (at = find_first_of(text, special, start)) < text.size(); start = at + 1) {
     to.append(text.substr(start, at - start));
     escape(text.substr(at));
-    start = at + 1;
   }
   to.append(text.substr(start));
 }
