@@ -67,6 +67,9 @@ def test_sorts_splits_and_groups_are_the_same_on_any_threads_and_memory(outfeed,
     by_amount = sorted(rows, key=lambda row: Decimal(row[3]))
     assert outfeed.read("sorted.csv") == header + as_csv(sorted(by_amount, key=lambda row: row[4], reverse=True))
 
+    top = outfeed("export", "in.csv", "-", "--order", "branch desc", "--limit", 500, *flags).text
+    assert top == header + as_csv(sorted(rows, key=lambda row: row[2], reverse=True)[:500])
+
     outfeed("export", "in.csv", "split/{branch}.csv", *flags)
     for branch in {row[2] for row in rows}:
         assert outfeed.read(f"split/{branch}.csv") == header + as_csv(row for row in rows if row[2] == branch)

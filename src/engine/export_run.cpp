@@ -188,7 +188,9 @@ void ExportRun::write(Publication& publication) {
   for (Output& output : sieve_->outputs()) {
     Lane& lane = lanes_.emplace_back(output);
     if (output.holds_rows()) {
-      lane.sorter.emplace(sort_memory_ / sorters, run_.options.threads);
+      // A rejected row leaves its place under the limit to a later one.
+      const uint64_t wanted = rejects_.ends_run() ? output.spec().limit.value_or(UINT64_MAX) : UINT64_MAX;
+      lane.sorter.emplace(sort_memory_ / sorters, run_.options.threads, wanted);
     } else {
       lane.files.emplace(output, file_context(publication));
     }

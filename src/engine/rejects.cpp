@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/transformed.h"
 #include "engine/existing_file.h"
 #include "engine/incremental/incremental.h"
 #include "read/byte_stream.h"
@@ -80,10 +81,8 @@ void Rejects::open() {
 
 void Rejects::write(const std::vector<std::string>& fields) {
   Arena text;
-  std::vector<Cell> cells(fields.size());
-  std::ranges::transform(fields, cells.begin(), [&](const std::string& field) {
-    return field.empty() ? Cell() : Cell(text.keep(field), Type::text);
-  });
+  const std::vector<Cell> cells = transformed(
+      fields, [&](const std::string& field) { return field.empty() ? Cell() : Cell(text.keep(field), Type::text); });
   Buffer row;
   write_csv_row(cells.data(), cells.size(), row);
   file_->append(row.view());

@@ -1,12 +1,20 @@
 #include "spill/lookup.h"
 
+#include "base/padded_text.h"
+#include "spill/key_rank.h"
+
 namespace outfeed {
+namespace {
+
+constexpr size_t kRankedBytes = 15;
+
+}  // namespace
 
 Lookup::Lookup(size_t memory, uint64_t expected_bytes) {
-  constexpr size_t kSmallestBlock = 512;
+  constexpr size_t kSmallestBlock = 256;
   constexpr size_t kWriteBytes = size_t{256} << 10;
   // A quarter of the memory is for the index.
-  const size_t most_blocks = std::max<size_t>(memory / 4 / (2 * sizeof(Block)), 1024);
+  const size_t most_blocks = std::max<size_t>(memory / 4 / (3 * sizeof(Block)), 1024);
   block_bytes_ = std::max<uint64_t>(kSmallestBlock, expected_bytes / most_blocks);
   tail_bytes_ = expected_bytes < memory / 4 * 3 ? memory : kWriteBytes;
 }
@@ -19,13 +27,16 @@ void Lookup::add(std::string_view key, std::string_view value) {
       tail_.clear();
     }
     blocks_.push_back({std::string(key), size()});
+    ranks_.push_back(key_rank<kRankedBytes>(key));
   }
   last_key_ = key;
   put_item(key, value, tail_);
 }
 
 std::string_view Lookup::find(std::string_view key, Buffer& scratch) const {
-  const auto next = std::ranges::upper_bound(blocks_, key, std::less<>(), &Block::first_key);
+  const auto ties = std::ranges::equal_range(ranks_, key_rank<kRankedBytes>(key));
+  const auto first_tie = blocks_.begin() + (ties.begin() - ranks_.begin());
+  const auto next = std::ranges::upper_bound(first_tie, first_tie + ties.size(), key, std::less<>(), &Block::first_key);
   if (next == blocks_.begin()) return {};
   const uint64_t start = (next - 1)->offset;
   const size_t bytes = (next == blocks_.end() ? size() : next->offset) - start;
@@ -36,9 +47,9 @@ std::string_view Lookup::find(std::string_view key, Buffer& scratch) const {
   const Items block(start < on_disk_ ? scratch.view() : tail_.view().substr(start - on_disk_, bytes));
 
   auto first = block.begin();
-  while (first != block.end() && (*first).key != key) ++first;
+  while (first != block.end() && !PaddedEqual()((*first).key, key)) ++first;
   auto end = first;
-  while (end != block.end() && (*end).key == key) ++end;
+  while (end != block.end() && PaddedEqual()((*end).key, key)) ++end;
   return {first.at, end.at};
 }
 

@@ -14,7 +14,7 @@ class Lookup {
   // `expected_bytes` is about the size of all the items that will be added.
   Lookup(size_t memory, uint64_t expected_bytes);
 
-  // Keys must come in order. Several items may share one.
+  // Keys are followed by kPadding bytes, and must come in order. Several items may share one.
   void add(std::string_view key, std::string_view value);
   // After the last add(), and then thread-safe: the packed items that have this key, in the order added, followed
   // by kPadding bytes. They may be in `scratch`.
@@ -32,6 +32,8 @@ class Lookup {
   size_t block_bytes_;
   size_t tail_bytes_;
   std::vector<Block> blocks_;
+  // The key_rank() of each one's first key, which is quicker to search.
+  std::vector<__uint128_t> ranks_;
   std::string last_key_;
   File file_;
   uint64_t on_disk_ = 0;

@@ -61,6 +61,16 @@ void Run::sort() {
   std::ranges::transform(entries, order.extend(count), offset_of);
 }
 
+void Run::keep_first(size_t most) {
+  sort();
+  Buffer kept;
+  for (const uint32_t offset : std::span(order).first(most)) kept.append(Item::at(items.data() + offset).packed());
+  items.clear();
+  items.append(kept.view());
+  count = most;
+  order.clear();
+}
+
 void Run::write_out() {
   constexpr size_t kWriteBytes = size_t{256} << 10;
   sort();

@@ -20,6 +20,8 @@ struct Run {
   uint64_t size = 0;
 
   void sort();
+  // Drops all but the items that sort first. Those that are added later still come after their equals.
+  void keep_first(size_t most);
   // Writes the items in sorted order at `offset` of `file`, which the caller has set.
   void write_out();
 };

@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kRunsInMemory = 16;
 constexpr size_t kMergeKeyBytes = 13;
 constexpr size_t kMergeReadBytes = size_t{64} << 10;
+constexpr size_t kFewestToThin = 4096;
 // What sorting an item takes besides the item.
 constexpr size_t kIndexBytes = 8;
 
@@ -73,9 +74,10 @@ bool SortedItems::read(Buffer& block) {
   return !block.empty();
 }
 
-Sorter::Sorter(size_t memory, int threads)
+Sorter::Sorter(size_t memory, int threads, uint64_t wanted)
     : memory_(memory),
       threads_(threads),
+      wanted_(wanted),
       run_bytes_(std::clamp(memory / kRunsInMemory, size_t{4} << 10, size_t{1} << 30)) {}
 
 void Sorter::add(std::string_view key, std::string_view value) {
@@ -99,6 +101,7 @@ void Sorter::add_packed(std::string_view packed) {
     }
     run.items.append(packed.substr(0, taken));
     packed.remove_prefix(taken);
+    if (run.count >= kFewestToThin && run.count / 4 > wanted_) run.keep_first(wanted_);
     if (!packed.empty()) start_run();
   }
 }

@@ -39,7 +39,8 @@ class SortedItems {
 // it is a spool. Not thread-safe; it uses up to `threads` threads itself. A full disk is thrown as an Error.
 class Sorter {
  public:
-  Sorter(size_t memory, int threads);
+  // Items that sort after the first `wanted` may be dropped.
+  Sorter(size_t memory, int threads, uint64_t wanted = UINT64_MAX);
 
   // `packed` is any number of whole items.
   void add_packed(std::string_view packed);
@@ -58,6 +59,7 @@ class Sorter {
 
   size_t memory_;
   int threads_;
+  uint64_t wanted_;
   size_t run_bytes_;
   // Oldest first; the first `spilled_` are on disk.
   std::deque<Run> runs_;

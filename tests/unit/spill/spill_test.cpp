@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/arena.h"
 #include "spill/lookup.h"
 #include "spill/sorter.h"
 
@@ -48,11 +49,12 @@ TEST(Lookup, FindsEveryItemOfAKeyInAnyMemory) {
   sort_by_key(pairs);
   for (const size_t memory : {size_t{1}, size_t{64} << 20}) {
     Lookup lookup(memory, 1 << 20);
-    for (const auto& [key, value] : pairs) lookup.add(key, value);
+    Arena padded;
+    for (const auto& [key, value] : pairs) lookup.add(padded.keep(key), value);
     Buffer scratch;
     for (const auto& [key, unused] : random_pairs(random, 500)) {
       Pairs found;
-      for (const Item item : Items(lookup.find(key, scratch))) found.emplace_back(item.key, item.value);
+      for (const Item item : Items(lookup.find(padded.keep(key), scratch))) found.emplace_back(item.key, item.value);
       const auto wanted = std::ranges::equal_range(pairs, key, {}, &Pairs::value_type::first);
       ASSERT_TRUE(std::ranges::equal(found, wanted));
     }
