@@ -160,3 +160,28 @@ def test_every_row_is_accounted_for(outfeed):
     assert rejected == [row for row in kept if len(row[4].encode()) > 50]
     in_files = sum(Decimal(outfeed.read(f"out/{region}.csv").splitlines()[-1]) for region in "NSEW")
     assert in_files == sum(Decimal(row[3]) for row in written)
+
+
+def test_a_copied_row_that_misses_every_limit_is_filtered(outfeed):
+    outfeed.write("in.csv", "n\n" + "".join(f"{n}\n" for n in range(1, 11)))
+    rules = """match = "all"
+        rule = [
+          { when = "n > 0", path = "low.csv", order = "n", limit = 2 },
+          { when = "n > 0", path = "high.csv", order = "n desc", limit = 1 },
+          { when = "n in (2, 3)", path = "some.csv" },
+        ]"""
+    outfeed.write("job.toml", SOURCE + rules)
+    summary = outfeed("run", "job.toml", "--json").json
+    assert [summary[f"rows_{what}"] for what in ("read", "written", "filtered")] == [10, 4, 6]
+
+
+@pytest.mark.parametrize("memory", ["1M", "512M"])
+def test_distinct_totals_are_the_same_in_any_memory(outfeed, memory):
+    rows = make_rows(outfeed, 6, 60_000)
+    trailer = 'trailer = [{ fields = ["count(distinct id)", "count(distinct branch)", "sum(distinct amount)"] }]'
+    outfeed.write("job.toml", f'{SOURCE}path = "{{region}}.csv"\n{trailer}')
+    outfeed("run", "job.toml", "--memory", memory)
+    for region in "NSEW":
+        ids, _, branches, amounts, _ = (set(values) for values in zip(*(row for row in rows if row[1] == region)))
+        wanted = f"{len(ids)},{len(branches)},{sum(map(Decimal, amounts))}"
+        assert outfeed.read(f"{region}.csv").splitlines()[-1] == wanted

@@ -49,7 +49,10 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
       variables_(export_variables(spec, run)),
       incremental_(spec.incremental ? std::make_unique<Incremental>(spec, run, variables_) : nullptr),
       rejects_(spec, variables_, run, incremental_.get()),
-      sort_memory_(run.options.memory) {
+      distinct_values_(std::make_shared<KeyPool>(run.options.memory / 2)),
+      source_totals_(distinct_values_),
+      sort_memory_(run.options.memory),
+      written_rows_(distinct_values_) {
   Sources& sources = run.sources;
   if (!run.options.launcher.empty()) refuse_uncuttable(spec, sources);
   const bool drops_empty = any_output(spec, [](const OutputSpec& output) { return output.layout.drop_empty_columns; });
@@ -75,7 +78,7 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
     return on_server ? sources.first_row(spec.source, query, variables_) : source_totals_.add_query(query, scope);
   };
   const OutputContext context = {
-      run, scope, *source_, rows, on_server && asked.order, !rejects_.ends_run(), incremental_.get()};
+      run, scope, *source_, rows, on_server && asked.order, !rejects_.ends_run(), incremental_.get(), distinct_values_};
   sieve_.emplace(spec, context, source_totals_, !on_server && !incremental_);
 
   for (const Output& output : sieve_->outputs()) {
@@ -156,7 +159,12 @@ void ExportRun::load_children() {
 }
 
 FileSetContext ExportRun::file_context(Publication& publication) {
-  return {run_, spec_, source_->schema(), publication, rejects_, places_};
+  FileSetContext context = {run_, spec_, source_->schema(), publication, rejects_, places_};
+  if (!sieve_->may_lose_copies()) return context;
+  context.note_written = [this](PackedPlace place) {
+    counts_.written += written_rows_.insert({reinterpret_cast<const char*>(&place), sizeof place}) ? 1 : 0;
+  };
+  return context;
 }
 
 void ExportRun::run(Publication& publication) {
@@ -166,16 +174,24 @@ void ExportRun::run(Publication& publication) {
     if (lane.sorter) write_held_rows(lane, publication);
     lane.files->finish();
     counts_.truncated += lane.files->truncated();
-    // With `match = "all"`, a row past one output's limit may well be in another.
-    if (!spec_.match_all || lanes_.size() == 1) counts_.filtered += lane.offered - lane.files->rows_taken();
+    counts_.filtered += lane.offered - lane.files->rows_taken();
     whole_ = whole_ && !lane.files->is_cut_short();
   }
   rejects_.finish();
   if (incremental_) incremental_->finish();
-  counts_.rejected = rejects_.count();
-  counts_.written = counts_.read - std::min(counts_.read, counts_.filtered + counts_.rejected);
+  finish_counts();
   if (warnings_ > kMostRowWarnings)
     run_.observer.warn(fmt::format("{} in all failed a check and were written", counted(warnings_, "row")));
+}
+
+void ExportRun::finish_counts() {
+  counts_.rejected = rejects_.count();
+  const auto all_but = [&](uint64_t rows) { return counts_.read - std::min(counts_.read, rows + counts_.rejected); };
+  if (sieve_->may_lose_copies()) {
+    counts_.filtered = all_but(counts_.written);
+  } else {
+    counts_.written = all_but(counts_.filtered);
+  }
 }
 
 void ExportRun::write(Publication& publication) {
@@ -183,6 +199,9 @@ void ExportRun::write(Publication& publication) {
   // Rejected children are rows of another source, but must not vanish from the accounts.
   counts_.read = rejects_.count();
   if (incremental_) sort_memory_ -= incremental_->begin();
+
+  const auto has_distinct = [](const Output& output) { return output.layout().totals.has_distinct(); };
+  if (source_totals_.has_distinct() || std::ranges::any_of(sieve_->outputs(), has_distinct)) sort_memory_ /= 2;
 
   const size_t sorters = std::ranges::count_if(sieve_->outputs(), &Output::holds_rows);
   for (Output& output : sieve_->outputs()) {

@@ -3,6 +3,7 @@
 #include "engine/file_set.h"
 #include "engine/incremental/incremental.h"
 #include "engine/sieve.h"
+#include "spill/key_set.h"
 #include "spill/sorter.h"
 
 namespace outfeed {
@@ -57,6 +58,7 @@ class ExportRun {
   std::unique_ptr<Source> open_source();
   std::vector<bool> find_empty_columns();
   void load_children();
+  void finish_counts();
   void write(Publication& publication);
   void read(Publication& publication);
   bool take(const Batch& batch, Sifted& sifted);
@@ -73,6 +75,7 @@ class ExportRun {
   std::unique_ptr<Incremental> incremental_;
   Rejects rejects_;
   std::unique_ptr<Source> source_;
+  std::shared_ptr<KeyPool> distinct_values_;
   SourceTotals source_totals_;
   std::optional<Sieve> sieve_;
   // Null unless the run has a launcher.
@@ -83,6 +86,8 @@ class ExportRun {
   std::vector<RowPlace> places_;
   size_t sort_memory_;
   RowCounts counts_;
+  // Only if the sieve may lose copies.
+  KeySet written_rows_;
   uint64_t warnings_ = 0;
   bool whole_ = true;
   std::vector<InputField> first_record_;

@@ -138,6 +138,7 @@ void FileSet::add_row(ParcelRow& row) {
   OutputFile& file = *series->files.back();
   rows_ += row.laid.count.rows;
   file.rows += row.laid.count.rows;
+  if (context_.note_written) context_.note_written(row.place);
   if (file.rows > context_.run.preview_rows && context_.run.purpose == Purpose::preview) {
     cut_short_ = true;
     return;

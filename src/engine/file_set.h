@@ -36,6 +36,8 @@ struct FileSetContext {
   Rejects& rejects;
   // What PackedPlace::file stands for.
   const std::vector<RowPlace>& sources;
+  // When set, is told of each row that is written.
+  std::function<void(PackedPlace)> note_written;
   // For `parts`: how many rows will come.
   uint64_t rows = 0;
   // Set when the output needs a forecast: one for each document, in order. A rehearsal fills it.

@@ -50,6 +50,7 @@ Output::Output(const OutputSpec& spec, const OutputContext& context)
   located(spec.origins, [&] {
     layout_.emplace(layout, spec.origins, Binding{*first.format, spec.layout.defaults, context.scope}, records,
                     first.rows ? &*first.rows : nullptr, path_.uses().columns);
+    layout_->totals.keep_distinct_in(context.distinct_values);
     if (first.format->is(OutputFormat::xml) && (spec.format.xslt || spec.format.xsd)) {
       xml_tools_ = std::make_unique<XmlTools>(spec.format.xslt, is_preview_ ? std::nullopt : spec.format.xsd);
     }
@@ -117,7 +118,7 @@ size_t Output::add_rule(const OutputSpec& spec, const OutputContext& context) {
   return rules_.size() - 1;
 }
 
-void Output::finish_binding(bool waits) {
+void Output::finish_binding(bool waits, bool names_rows) {
   Uses rows;
   bool flat = true;
   for (const Rule& rule : rules_) {
@@ -137,9 +138,9 @@ void Output::finish_binding(bool waits) {
   }
   lays_out_late_ = (rows.counters & ~family.counters) != 0 || (sorts() && (spec_.limit || is_preview_));
   holds_rows_ = sorts() || waits || needs_forecast_ || cuts_parts_;
-  carries_place_ = lays_out_late_ || path_.splits() || spec_.max_bytes || delivers_rows(spec_.deliver);
-  const bool tells_rows_apart =
-      lays_out_late_ || rolls || cuts_parts_ || path_.asks_script() || is_preview_ || delivers_rows(spec_.deliver);
+  const bool needs_each_row = names_rows || lays_out_late_ || delivers_rows(spec_.deliver);
+  carries_place_ = needs_each_row || path_.splits() || spec_.max_bytes;
+  const bool tells_rows_apart = needs_each_row || rolls || cuts_parts_ || path_.asks_script() || is_preview_;
   bundles_ = !tells_rows_apart && !ordering_;
   carries_counts_ = bundles_ || (!flat && !lays_out_late_);
   in_bulk_ = bundles_ && !holds_rows_ && !path_.splits();

@@ -33,6 +33,7 @@ struct OutputContext {
   // A rejected row must be shown whole.
   bool keeps_raw = false;
   const Incremental* incremental = nullptr;
+  std::shared_ptr<KeyPool> distinct_values;
 };
 
 // One `path` of an export, bound to its source: turns rows into what a FileSet puts in files. The rules that share the
@@ -42,8 +43,9 @@ class Output {
   Output(const OutputSpec& spec, const OutputContext& context);
   // Returns the rule's number for add().
   size_t add_rule(const OutputSpec& spec, const OutputContext& context);
-  // After the last add_rule(). `waits` says that no file can be finished before the whole source has been read.
-  void finish_binding(bool waits);
+  // After the last add_rule(). `waits` says that no file can be finished before the whole source has been read, and
+  // `names_rows` that each row must arrive alone, with its place.
+  void finish_binding(bool waits, bool names_rows);
 
   const OutputSpec& spec() const { return spec_; }
   const PathTemplate& path() const { return path_; }

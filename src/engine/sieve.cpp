@@ -23,8 +23,11 @@ Sieve::Sieve(const ExportSpec& spec, const OutputContext& context, const SourceT
   }
   for (const OutputSpec& output : spec.outputs) bind_route(output, context);
   condition_uses_ = uses_;
+  may_lose_copies_ = spec.match_all && outputs_.size() > 1 && std::ranges::any_of(outputs_, [](const Output& output) {
+                       return output.sorts() && output.spec().limit;
+                     });
   for (Output& output : outputs_) {
-    output.finish_binding(!totals.empty());
+    output.finish_binding(!totals.empty(), may_lose_copies_);
     uses_.merge({.columns = output.used_columns()});
   }
   uses_.merge(totals.uses());

@@ -50,6 +50,10 @@ class Sieve {
     return !filter_ && checks_.empty() && routes_.size() == 1 && !routes_[0].when && !routes_[0].filter;
   }
 
+  // A row may be copied to several outputs and then miss the `limit` of some, so only the files can tell what was
+  // written.
+  bool may_lose_copies() const { return may_lose_copies_; }
+
   // Totals of the whole source are wanted, so a `limit` does not end the reading.
   bool reads_all() const { return reads_all_; }
 
@@ -89,6 +93,7 @@ class Sieve {
   std::deque<Output> outputs_;
   Uses uses_;
   bool reads_all_;
+  bool may_lose_copies_;
   Uses condition_uses_;
   bool counts_only_ = false;
 };

@@ -228,6 +228,8 @@ bool Totals::merge_exactly() const {
   });
 }
 
+bool Totals::has_distinct() const { return std::ranges::any_of(aggregates_, &Aggregate::distinct); }
+
 size_t Totals::add(std::shared_ptr<const Aggregate> aggregate) {
   const size_t index = std::ranges::find(aggregates_, aggregate->spelling, &Aggregate::spelling) - aggregates_.begin();
   uses_.merge(aggregate->uses);
@@ -238,7 +240,8 @@ size_t Totals::add(std::shared_ptr<const Aggregate> aggregate) {
 Tally::Tally(const Totals& totals) : running_(totals.size()), values_(totals.size()) {
   for (size_t index = 0; index < totals.size(); ++index) {
     running_[index].aggregate = totals.aggregates_[index].get();
-    if (running_[index].aggregate->distinct) running_[index].seen.emplace();
+    if (!running_[index].aggregate->distinct) continue;
+    running_[index].seen.emplace(totals.pool_ ? totals.pool_ : std::make_shared<KeyPool>(size_t{32} << 20));
   }
 }
 

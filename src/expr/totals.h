@@ -11,6 +11,7 @@
 namespace outfeed {
 
 struct Aggregate;
+class KeyPool;
 
 // The calls of count, sum, min and max met while compiling with this in the Scope. Identical calls are shared.
 class Totals {
@@ -28,6 +29,11 @@ class Totals {
   // Whether Tally::merge() is exact, which it is not for DISTINCT or a sum of floats.
   bool merge_exactly() const;
 
+  bool has_distinct() const;
+  // Before any Tally is made: where all of them keep the values that DISTINCT has seen. Without this, each has a few
+  // megabytes of its own.
+  void keep_distinct_in(std::shared_ptr<KeyPool> pool) { pool_ = std::move(pool); }
+
   // For the compiler. Returns the total's index in Tally::values().
   size_t add(std::shared_ptr<const Aggregate> aggregate);
 
@@ -36,6 +42,7 @@ class Totals {
 
   std::vector<std::shared_ptr<const Aggregate>> aggregates_;
   Uses uses_;
+  std::shared_ptr<KeyPool> pool_;
 };
 
 // The running totals of one file or group. Make it once compiling is over; `totals` must outlive it. Not thread-safe.

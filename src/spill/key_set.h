@@ -1,15 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
 namespace outfeed {
 
-// A set of byte strings. All the sets of a process share a fixed amount of memory; past it, a set puts its further
-// keys in a temporary database on disk. One thread uses the sets at a time. A full disk is thrown as an Error.
+// The memory that some sets share, and past it a temporary database. One thread uses it and its sets at a time.
+class KeyPool {
+ public:
+  explicit KeyPool(size_t memory);
+  ~KeyPool();
+
+ private:
+  friend class KeySet;
+  class Overflow;
+
+  size_t memory_;
+  size_t used_ = 0;
+  std::unique_ptr<Overflow> overflow_;
+};
+
+// A set of byte strings, each known by its 128-bit hash. A full disk is thrown as an Error.
 class KeySet {
  public:
-  KeySet();
+  explicit KeySet(std::shared_ptr<KeyPool> pool);
   KeySet(KeySet&&) noexcept;
   KeySet& operator=(KeySet&&) noexcept;
   ~KeySet();
@@ -21,6 +36,8 @@ class KeySet {
 
  private:
   struct Keys;
+  std::shared_ptr<KeyPool> pool_;
+  // Null while it is empty.
   std::unique_ptr<Keys> keys_;
 };
 

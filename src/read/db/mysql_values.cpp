@@ -6,9 +6,9 @@
 
 #include "base/padded_text.h"
 #include "read/db/row_source.h"
+#include "value/reading.h"
 #include "value/utf8.h"
 #include "value/value.h"
-#include "value/reading.h"
 
 namespace outfeed {
 namespace {
@@ -144,10 +144,10 @@ class MysqlDecoder {
         return finish(write_unsigned(bits, room()), Type::integer);
       }
       case WireKind::single: {
- // Made a double at once, it would show digits that it never had.
- const std::string_view digits = arena_.finish(write_float(take<float>(from), room()));
- return finish(write_float(read_float(digits, '.'), room()), Type::floating);
- }
+        // Made a double at once, it would show digits that it never had.
+        const std::string_view digits = arena_.finish(write_float(take<float>(from), room()));
+        return finish(write_float(read_float(digits, '.'), room()), Type::floating);
+      }
       case WireKind::real: return finish(write_float(take<double>(from), room()), Type::floating);
       default: return moment({value, wire.kind}, wire);
     }
