@@ -53,7 +53,7 @@ FEATURES = {
     "Typed column": Feature({}, {"types": {"amount": "decimal"}}),
     "`null_if`": Feature({}, {"null_if": ["n/a"]}),
     "`skip_last`": Feature({}, {"skip_last": 1}),
-    "`control`": Feature({}, {"control": {"when": "region = 'R00' and branch = 'B000'"}}),
+    "`control`": Feature({}, {"control": {"when": "amount < 0"}}),
     "Mask": Feature({"columns": [*SOME, {"name": "amount", "format": "#,##0.00"}]}),
     "Expressions": Feature({"columns": ["lower(account)", "region || branch", "round(amount * 1.2, 2)"]}),
     "Pattern": Feature({"filter": "account ~ '[0-4]7$'"}),

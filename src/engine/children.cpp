@@ -63,9 +63,9 @@ class ChildReader {
       }
       settle_places(slots_[slot].items, batch, child_.files);
       sorter.add_packed(slots_[slot].items.view());
-      return true;
+      return loading_.run.purpose != Purpose::preview || sorter.size() < kMostSampleRows;
     };
-    scan(*source_, loading_.run.options.threads, {.transform = pack, .consume = keep});
+    if (!scan(*source_, loading_.run.options.threads, {.transform = pack, .consume = keep})) loading_.whole = false;
   }
 
  private:

@@ -11,6 +11,8 @@ struct ChildLoading {
   Rejects& rejects;
   // For each child, while it is loaded and afterwards.
   size_t memory;
+  // Cleared when a preview leaves rows unread.
+  bool& whole;
 };
 
 // The child's source, asked for what the child wants of it.

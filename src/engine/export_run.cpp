@@ -2,21 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "base/text.h"
 #include "engine/children.h"
 #include "engine/cluster/coordinator.h"
 #include "engine/cluster/refusals.h"
+#include "engine/empty_columns.h"
 #include "engine/scan.h"
 #include "script/chooser.h"
 
 namespace outfeed {
 namespace {
-
-// A preview reads the first number of rows, and goes on to the second if it has too few to show.
-constexpr uint64_t kSampleRows = 10'000;
-constexpr uint64_t kMostSampleRows = 200'000;
 
 Variables export_variables(const ExportSpec& spec, const RunContext& run) {
   Variables variables = run.job.variables;
@@ -60,7 +55,7 @@ ExportRun::ExportRun(const ExportSpec& spec, RunContext& run)
     sources.allow_rereading(spec.source);
   }
   RowContext rows;
-  if (drops_empty && run.purpose != Purpose::check) rows.empty_columns = find_empty_columns();
+  if (drops_empty && run.purpose != Purpose::check) rows.empty_columns = find_empty_columns(spec, variables_, run);
 
   const bool on_server = sources.is_database(spec.source);
   const Pushdown asked = pushdown();
@@ -111,37 +106,6 @@ std::unique_ptr<Source> ExportRun::open_source() {
   return incremental_ ? incremental_->open(pushdown()) : run_.sources.open(spec_.source, variables_, pushdown());
 }
 
-std::vector<bool> ExportRun::find_empty_columns() {
-  const auto source = run_.sources.open(spec_.source, variables_, {.filters = pushdown().filters});
-  std::optional<Condition> filter;
-  if (spec_.filter && !run_.sources.is_database(spec_.source))
-    filter.emplace(*spec_.filter, Scope{source->schema(), variables_});
-  std::vector<bool> empty(source->schema().size(), true);
-  std::vector<size_t> undecided(empty.size());
-  std::iota(undecided.begin(), undecided.end(), 0);
-  uint64_t rows = 0;
-  const auto look = [&](const Batch& batch, size_t /*slot*/) {
-    Arena arena;
-    for (size_t index = 0; index < batch.rows(); ++index) {
-      const Cell* cells = batch.row(index);
-      const auto has_value = [&](size_t column) { return cells[column].size > 0; };
-      try {
-        if (std::ranges::none_of(undecided, has_value) || (filter && !filter->holds({cells, &arena}))) continue;
-      } catch (const BadValue&) {
-        // The export itself will report the row.
-        continue;
-      }
-      for (const size_t column : undecided) empty[column] = !has_value(column);
-      std::erase_if(undecided, has_value);
-    }
-    rows += batch.rows();
-    return !undecided.empty() && (run_.purpose == Purpose::run || rows < kSampleRows);
-  };
-  scan(*source, run_.options.threads, {.consume = look});
-  // With no value at all, the names are all that there is to write.
-  return undecided.size() == empty.size() ? std::vector<bool>() : empty;
-}
-
 void ExportRun::load_children() {
   size_t count = 0;
   for (Output& output : sieve_->outputs()) {
@@ -152,7 +116,7 @@ void ExportRun::load_children() {
   const bool reopens = run_.sources.is_standard_input(spec_.source);
   for (Output& output : sieve_->outputs()) {
     for (Child* child : output.children())
-      load_child(*child, spec_.source, {run_, variables_, rejects_, run_.options.memory / count});
+      load_child(*child, spec_.source, {run_, variables_, rejects_, run_.options.memory / count, whole_});
   }
   if (reopens) source_ = open_source();
   sort_memory_ -= sort_memory_ / 4;

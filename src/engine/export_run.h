@@ -56,7 +56,6 @@ class ExportRun {
 
   Pushdown pushdown() const;
   std::unique_ptr<Source> open_source();
-  std::vector<bool> find_empty_columns();
   void load_children();
   void finish_counts();
   void write(Publication& publication);

@@ -8,6 +8,10 @@ namespace outfeed {
 
 enum class Purpose : uint8_t { run, check, preview, worker };
 
+// A preview reads the first number of rows, and goes on to the second if it has too few to show.
+inline constexpr uint64_t kSampleRows = 10'000;
+inline constexpr uint64_t kMostSampleRows = 200'000;
+
 // Those that RunOptions::only names, or all. A name that the job lacks is a bad job.
 std::vector<const ExportSpec*> chosen_exports(const Job& job, const RunOptions& options);
 

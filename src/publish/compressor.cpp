@@ -59,7 +59,7 @@ class ZstdCompressor : public Compressor {
   void begin_blocks(std::string_view plain, const ByteSink& /*sink*/) override { empty_ = empty_ && plain.empty(); }
 
   Buffer pack_block(std::string_view plain) const override {
-    const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
     if (!context) throw std::bad_alloc();
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
     Buffer packed;
