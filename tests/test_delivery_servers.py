@@ -98,8 +98,6 @@ def test_a_rename_whose_answer_is_lost_is_not_repeated(outfeed, ftp, collected):
     assert len(ftp.stored) == 1
 
 
-# libcurl 7.88 sometimes loses its place in pyftpdlib's replies over TLS.
-@pytest.mark.flaky(reruns=3)
 def test_ftps_verifies_the_certificate(outfeed, certificate):
     with running_ftp(outfeed.folder / "ftp", PASSWORD, certificate, needs_tls=True) as server:
         entry = {"to": f"ftps://acme@{HOST}:{server.port}", "password": PASSWORD}
@@ -108,6 +106,19 @@ def test_ftps_verifies_the_certificate(outfeed, certificate):
         write_job(outfeed, entry | {"ca_file": certificate})
         outfeed(*DELIVER)
         assert files_in(server.root) == {"pay.csv": MANY_ROWS}
+
+
+def test_ftps_needs_no_second_try(outfeed, certificate):
+    """This server drops a data connection whose handshake comes ahead of the command."""
+    names = [f"{number}.csv" for number in range(10)]
+    with running_ftp(outfeed.folder / "ftp", PASSWORD, certificate, needs_tls=True) as server:
+        entry = {"to": f"ftps://acme@{HOST}:{server.port}", "password": PASSWORD, "ca_file": certificate}
+        write_job(outfeed, entry | {"marker": "done"}, path="out/{name}", rows="\n".join(["name", *names]))
+        outfeed(*RUN)
+        # This reads each file back, and finds that it has arrived.
+        outfeed(*DELIVER, "--resend", 1)
+        assert files_in(server.root) == {name: f"name\n{name}\n" for name in names} | {"done": ""}
+        assert server.connections == 2
 
 
 def sftp_entry(outfeed, sftp, port=None):

@@ -1,5 +1,7 @@
 #include "deliver/curl_session.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 
 #include <cmath>
@@ -15,6 +17,9 @@ void check_curl_option(CURLcode code) {
   if (code != CURLE_OK) throw Refusal(fmt::format("libcurl refused a setting: {}", curl_easy_strerror(code)));
 }
 
+// What is written to a corked socket waits, for 200 ms or a few round trips at most.
+void set_cork(curl_socket_t socket, int is_on) { setsockopt(socket, IPPROTO_TCP, TCP_CORK, &is_on, sizeof is_on); }
+
 }  // namespace
 
 std::optional<std::string> environment_value(const char* name) {
@@ -26,12 +31,7 @@ CurlSession::CurlSession(double timeout_seconds, std::optional<std::string> ca_f
     : timeout_seconds_(timeout_seconds),
       ca_file_(ca_file ? std::move(ca_file) : environment_value("SSL_CERT_FILE")),
       patience_(timeout_seconds),
-      handle_(nullptr, curl_easy_cleanup) {
-  disconnect();
-}
-
-void CurlSession::disconnect() {
-  handle_.reset(curl_easy_init());
+      handle_(curl_easy_init(), curl_easy_cleanup) {
   if (!handle_) throw Error::failed("cannot start libcurl");
 }
 
@@ -41,6 +41,7 @@ void CurlSession::begin(const std::string& url) {
   lists_.clear();
   sink_ = nullptr;
   last_reply_.clear();
+  corked_ = CURL_SOCKET_BAD;
   set(CURLOPT_URL, url);
   set(CURLOPT_NOSIGNAL, 1);
   set(CURLOPT_NOPROGRESS, 0);
@@ -107,6 +108,11 @@ void CurlSession::upload(const File& file, uint64_t offset, uint64_t size) {
   });
 }
 
+void CurlSession::delay_data_handshake() {
+  curl_easy_setopt(handle_.get(), CURLOPT_SOCKOPTFUNCTION, on_socket);
+  curl_easy_setopt(handle_.get(), CURLOPT_SOCKOPTDATA, this);
+}
+
 template <class Work>
 size_t CurlSession::guarded(size_t failure, const Work& work) noexcept {
   try {
@@ -119,13 +125,11 @@ size_t CurlSession::guarded(size_t failure, const Work& work) noexcept {
 
 size_t CurlSession::on_read(char* to, size_t size, size_t count, void* self) {
   auto& session = *static_cast<CurlSession*>(self);
-  session.has_begun_file_ = true;
   return session.guarded(CURL_READFUNC_ABORT, [&] { return session.supply_(to, size * count); });
 }
 
 size_t CurlSession::on_write(char* from, size_t size, size_t count, void* self) {
   auto& session = *static_cast<CurlSession*>(self);
-  session.has_begun_file_ = true;
   return session.guarded(CURL_WRITEFUNC_ERROR, [&] {
     if (session.sink_) session.sink_({from, size * count});
     return size * count;
@@ -139,6 +143,10 @@ size_t CurlSession::on_reply(char* from, size_t size, size_t count, void* self) 
     // 221 answers the QUIT that follows a failure.
     const std::string_view reply = trimmed({from, size * count});
     if (!reply.starts_with("221")) session.last_reply_ = reply;
+    // 125 and 150 say that a transfer may begin.
+    if (session.corked_ != CURL_SOCKET_BAD && (reply.starts_with("125") || reply.starts_with("150"))) {
+      set_cork(std::exchange(session.corked_, CURL_SOCKET_BAD), 0);
+    }
     return size * count;
   });
 }
@@ -152,18 +160,22 @@ int CurlSession::on_progress(void* self, curl_off_t /*unused*/, curl_off_t down,
   }));
 }
 
-bool CurlSession::perform(CURLcode tolerated) {
-  patience_.renew();
-  has_begun_file_ = false;
-  outcome_ = curl_easy_perform(handle_.get());
-  if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
-  if (outcome_ != CURLE_OK && outcome_ != tolerated) fail(outcome_);
-  return outcome_ == CURLE_OK;
+int CurlSession::on_socket(void* self, curl_socket_t socket, curlsocktype /*unused*/) {
+  auto& session = *static_cast<CurlSession*>(self);
+  // The data connection is the one that follows the answer to PASV or EPSV.
+  if (session.last_reply_.starts_with("227") || session.last_reply_.starts_with("229")) {
+    session.corked_ = socket;
+    set_cork(socket, 1);
+  }
+  return CURL_SOCKOPT_OK;
 }
 
-bool CurlSession::broke_at_start() const {
-  return !has_begun_file_ && (outcome_ == CURLE_SSL_CONNECT_ERROR || outcome_ == CURLE_RECV_ERROR ||
-                              outcome_ == CURLE_SEND_ERROR || outcome_ == CURLE_FTP_WEIRD_PASV_REPLY);
+bool CurlSession::perform(CURLcode tolerated) {
+  patience_.renew();
+  const CURLcode outcome = curl_easy_perform(handle_.get());
+  if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+  if (outcome != CURLE_OK && outcome != tolerated) fail(outcome);
+  return outcome == CURLE_OK;
 }
 
 void CurlSession::fail(CURLcode code) const {

@@ -35,13 +35,12 @@ class CurlSession {
   // `file` lasts until the request ends.
   void upload(const File& file, uint64_t offset, uint64_t size);
   void download(ByteSink sink) { sink_ = std::move(sink); }
+  // For FTP under TLS. libcurl 7.88 starts the data connection's handshake before it sends STOR or RETR, and some
+  // servers drop a connection that speaks first. This keeps those bytes back until the server has taken the command.
+  void delay_data_handshake();
 
   // Returns false for the `tolerated` failure. A login or a certificate that fails is a Refusal.
   bool perform(CURLcode tolerated = CURLE_OK);
-  // Whether the last request lost a connection before any of its file had moved.
-  bool broke_at_start() const;
-  // Closes every connection.
-  void disconnect();
   // Of the last request: the server's last status, and the size that it gave for the file.
   long status() const;
   std::optional<uint64_t> content_length() const;
@@ -59,6 +58,7 @@ class CurlSession {
   static size_t on_write(char* from, size_t size, size_t count, void* self);
   static size_t on_reply(char* from, size_t size, size_t count, void* self);
   static int on_progress(void* self, curl_off_t, curl_off_t down, curl_off_t, curl_off_t up);
+  static int on_socket(void* self, curl_socket_t socket, curlsocktype);
   [[noreturn]] void fail(CURLcode code) const;
   void await(short events) const;
 
@@ -66,8 +66,7 @@ class CurlSession {
   std::optional<std::string> ca_file_;
   Patience patience_;
   curl_off_t moved_ = 0;
-  CURLcode outcome_ = CURLE_OK;
-  bool has_begun_file_ = false;
+  curl_socket_t corked_ = CURL_SOCKET_BAD;
   Supply supply_;
   ByteSink sink_;
   std::string last_reply_;

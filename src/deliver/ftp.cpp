@@ -23,12 +23,16 @@ class FtpStore : public FileStore {
   }
 
   bool read(const std::string& name, const ByteSink& sink) override {
+    begin(name);
+    curl_.download(sink);
     // So libcurl reports any 550 in answer to RETR.
-    return transfer(name, CURLE_REMOTE_FILE_NOT_FOUND, [&] { curl_.download(sink); });
+    return curl_.perform(CURLE_REMOTE_FILE_NOT_FOUND);
   }
 
   void write(const std::string& name, const File& bytes) override {
-    transfer(name, CURLE_OK, [&] { curl_.upload(bytes, 0, bytes.size()); });
+    begin(name);
+    curl_.upload(bytes, 0, bytes.size());
+    curl_.perform();
   }
 
   bool rename(const std::string& from, const std::string& to, IfExists if_exists) override {
@@ -43,27 +47,14 @@ class FtpStore : public FileStore {
     curl_.perform();
   }
 
-  // libcurl 7.88 starts TLS on the data connection just before it sends the command, and some servers drop a connection
-  // whose bytes they happen to see first.
-  bool transfer(const std::string& name, CURLcode tolerated, const std::function<void()>& prepare) {
-    constexpr int kMostStarts = 20;
-    for (int starts = 1;; ++starts) {
-      begin(name);
-      prepare();
-      try {
-        return curl_.perform(tolerated);
-      } catch (const Error&) {
-        if (url_.scheme != "ftps" || !curl_.broke_at_start() || starts == kMostStarts) throw;
-      }
-      curl_.disconnect();
-    }
-  }
-
   void begin(const std::string& name) {
     // Port 990 speaks TLS from the first byte. Any other is asked for it with AUTH.
     const char* scheme = url_.scheme == "ftps" && url_.port == "990" ? "ftps://" : "ftp://";
     curl_.begin(scheme + url_.authority() + percent_encoded(url_.folder() + name, "/"));
-    if (url_.scheme == "ftps") curl_.set(CURLOPT_USE_SSL, CURLUSESSL_ALL);
+    if (url_.scheme == "ftps") {
+      curl_.set(CURLOPT_USE_SSL, CURLUSESSL_ALL);
+      curl_.delay_data_handshake();
+    }
     if (url_.user) curl_.log_in(*url_.user, options_.password);
     curl_.set(CURLOPT_FTP_CREATE_MISSING_DIRS, CURLFTP_CREATE_DIR_RETRY);
   }

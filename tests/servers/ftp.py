@@ -16,7 +16,7 @@ from tests.servers.process import HOST
 def running_ftp(root, password, certificate, needs_tls=False):
     """The user is `acme`. Set `cut_after` to drop an upload after that many bytes, and `after_rename` to a function
     of the new path that is called in place of the answer to a rename."""
-    state = SimpleNamespace(root=root, cut_after=None, after_rename=None, stored=[], renamed=[])
+    state = SimpleNamespace(root=root, cut_after=None, after_rename=None, stored=[], renamed=[], connections=0)
 
     class Upload(TLS_DTPHandler):
         def handle_read_event(self):
@@ -31,6 +31,9 @@ def running_ftp(root, password, certificate, needs_tls=False):
         certfile = str(certificate)
         tls_control_required = tls_data_required = needs_tls
         auth_failed_timeout = 0
+
+        def on_connect(self):
+            state.connections += 1
 
         def on_file_received(self, file):
             state.stored.append(file)
