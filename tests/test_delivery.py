@@ -89,6 +89,12 @@ def test_a_command_may_move_its_file(outfeed):
     assert outfeed.read("pay.csv") == outfeed.read("bank/pay.csv") == outfeed.read("out/pay.csv") == ROWS
 
 
+def test_a_command_has_its_status_under_a_parent_that_ignores_its_children(outfeed):
+    write_job(outfeed, {"command": ["cp", "{file}", "sent.csv"]})
+    assert outfeed.start(*RUN, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)).wait() == 0
+    assert outfeed.read("sent.csv") == ROWS
+
+
 def test_a_name_from_a_row_is_never_code(outfeed):
     entries = [{"command": ["cp", "{file}", "."]}, {"command": ["sh", "-c", "cat {file}"]}]
     write_job(outfeed, *entries, path="out/{region}", rows="region\n-a;touch made\n")

@@ -1,15 +1,11 @@
 #include <absl/strings/str_replace.h>
 #include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
-#include <thread>
 
 #include "base/file_system.h"
-#include "base/spawn.h"
+#include "base/process_group.h"
 #include "base/text.h"
 #include "deliver/patience.h"
 #include "deliver/protocols.h"
@@ -24,9 +20,9 @@ constexpr const char* kFilePlaceholder = "{file}";
 
 // A copy of the bytes under the file's own name, which the command may change or move. It is beside them, where the
 // outbox clears what a killed run leaves.
-class HandedFile {
+class PrivateCopy {
  public:
-  explicit HandedFile(const Attempt& attempt)
+  explicit PrivateCopy(const Attempt& attempt)
       : folder_(std::filesystem::absolute(attempt.path + "-" + random_token())),
         path_(path_in(folder_, file_name_of(attempt.shipment.name))) {
     make_folder(folder_, S_IRWXU);
@@ -35,8 +31,8 @@ class HandedFile {
                [&](std::string_view bytes) { copy.write(bytes); });
     copy.close();
   }
-  HandedFile(const HandedFile&) = delete;
-  ~HandedFile() {
+  PrivateCopy(const PrivateCopy&) = delete;
+  ~PrivateCopy() {
     std::error_code left_for_the_outbox;
     std::filesystem::remove_all(folder_, left_for_the_outbox);
   }
@@ -62,24 +58,23 @@ class CommandDestination : public Destination {
   explicit CommandDestination(const Target& target) : options_(target.options), folder_(target.folder) {}
 
   void send(const Attempt& attempt) override {
-    const HandedFile file(attempt);
+    const PrivateCopy file(attempt);
     const std::vector<std::string> words = words_for(file.path());
     const File input = File::open(file.path(), O_RDONLY);
     const File output = File::temporary();
     attempt.stake(attempt.shipment.size);
-    pid_t child = 0;
+    std::optional<ProcessGroup> program;
     try {
-      child = spawn(words, "it",
-                    {.input = input.descriptor(), .output = output.descriptor(), .folder = folder_, .own_group = true});
+      program.emplace(words, "it",
+                      SpawnOptions{.input = input.descriptor(), .output = output.descriptor(), .folder = folder_});
     } catch (const Error& error) {
       attempt.settle(false);
       throw Refusal(error.problem());
     }
-    const int status = wait_for_exit(child);
-    if (!WIFEXITED(status)) throw Error::failed(fmt::format("it was killed by signal {}", WTERMSIG(status)));
-    if (WEXITSTATUS(status) == 0) return;
-    attempt.settle(false);
-    throw Error::failed(fmt::format("it exited with status {}{}", WEXITSTATUS(status), last_words_of(output)));
+    const ProcessEnding ending = wait_for_end(*program);
+    if (ending.is_success()) return;
+    if (!ending.was_killed) attempt.settle(false);
+    throw Error::failed("it " + ending.text() + last_words_of(output));
   }
 
  private:
@@ -97,18 +92,11 @@ class CommandDestination : public Destination {
     return words;
   }
 
-  int wait_for_exit(pid_t child) const {
+  ProcessEnding wait_for_end(const ProcessGroup& program) const {
+    constexpr std::chrono::seconds kGrace{2};
     const Patience patience(options_.origins.has("timeout") ? options_.timeout_seconds : kCommandSeconds);
-    int status = 0;
-    for (std::chrono::milliseconds pause{1};; pause = std::min(2 * pause, kWaitingStep)) {
-      const pid_t ended = waitpid(child, &status, WNOHANG);
-      if (ended == child) return status;
-      if (ended < 0) throw Error::system("cannot wait for it", errno);
-      if (interrupt_requested() || patience.is_spent()) break;
-      std::this_thread::sleep_for(pause);
-    }
-    kill(-child, SIGKILL);
-    waitpid(child, &status, 0);
+    if (const auto ending = program.wait([&] { return interrupt_requested() || patience.is_spent(); })) return *ending;
+    program.stop(kGrace);
     throw interrupt_requested() ? Error::interrupted() : patience.time_out();
   }
 

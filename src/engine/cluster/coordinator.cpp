@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/interrupt.h"
+#include "base/process_group.h"
 #include "base/text.h"
-#include "engine/cluster/launcher.h"
 #include "engine/cluster/output_count.h"
 #include "engine/cluster/worker.h"
 #include "read/open_source.h"
@@ -14,6 +14,17 @@ namespace {
 
 // A worker reads from the start of the share that holds its first row, so smaller shares waste less.
 constexpr size_t kSharesForEachWorker = 32;
+
+// Leaves none of the launcher's children on this machine running.
+ProcessEnding run_launcher(const std::vector<std::string>& command) {
+  // Time for it to cancel its workers on other machines.
+  constexpr std::chrono::seconds kGrace{30};
+  const ProcessGroup launcher(command, "the launcher " + command[0]);
+  const std::optional<ProcessEnding> ending = launcher.wait(interrupt_requested);
+  launcher.stop(kGrace);
+  if (!ending || interrupt_requested()) throw Error::interrupted();
+  return *ending;
+}
 
 Error worker_failure(const WorkerReport& report, uint64_t number) {
   if (report.code == ExitCode::bad_data) return Error::bad_data({report.place}, report.problem, report.fix);
@@ -74,7 +85,7 @@ std::vector<WorkerReport> Coordinator::run_workers(Publication& publication) con
   command.push_back(plan_path);
   run.observer.trace(
       fmt::format("starting {} to {} the rows", counted(workers_, "worker"), plan_.wholes.empty() ? "count" : "write"));
-  const std::optional<std::string> ending = launch(command);
+  const ProcessEnding ending = run_launcher(command);
   if (stamps() != stamps_) {
     throw Error::failed("the job or its source changed while workers read it",
                         "run again once it has stopped changing");
@@ -94,11 +105,11 @@ std::vector<WorkerReport> Coordinator::run_workers(Publication& publication) con
   }
   if (first_lost) {
     throw Error::failed(fmt::format("worker {} did not finish ({} of {} did), and the launcher {}", *first_lost,
-                                    reports.size(), workers_, ending.value_or("ended")),
+                                    reports.size(), workers_, ending.text()),
                         fmt::format("it must start {} and wait for them, and they must all see the output folder",
                                     counted(workers_, "worker")));
   }
-  if (ending) throw Error::failed("the launcher " + *ending, "see what it printed above");
+  if (!ending.is_success()) throw Error::failed("the launcher " + ending.text(), "see what it printed above");
   return reports;
 }
 
