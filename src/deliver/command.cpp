@@ -10,6 +10,7 @@
 #include "deliver/patience.h"
 #include "deliver/protocols.h"
 #include "publish/file_ranges.h"
+#include "publish/random_token.h"
 
 namespace outfeed {
 namespace {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "deliver/patience.h"
+#include "publish/sha256.h"
 
 namespace outfeed {
 namespace {
@@ -95,7 +96,7 @@ void Courier::try_once(Delivery& delivery, const Target& target, Destination& de
 
 void Courier::check_copy(const Delivery& delivery) const {
   const File copy = File::open(outbox_.path_of(delivery), O_RDONLY);
-  if (sha256_of(copy, 0, copy.size()) != delivery.shipment.sha256) {
+  if (sha256_of(copy) != delivery.shipment.sha256) {
     throw Refusal("its copy, " + copy.name() + ", has been changed", "restore that file");
   }
 }

@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <random>
-
 #include "base/text.h"
 #include "deliver/protocols.h"
-#include "publish/file_ranges.h"
-#include "publish/sha256.h"
 
 namespace outfeed {
 
@@ -33,17 +29,6 @@ std::unique_ptr<Destination> open_destination(const Target& target) {
   if (scheme == "stomp" || scheme == "stomp+ssl") return stomp_destination(target);
   throw Error::bad_setting("to", fmt::format("nothing can be delivered by {}://", scheme),
                            "use a folder, ftp://, ftps://, sftp://, s3://, mailto:, stomp:// or a `command`");
-}
-
-std::string random_token() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
-}
-
-std::string sha256_of(const File& file, uint64_t offset, uint64_t size) {
-  Sha256 hash;
-  copy_range(file, offset, size, [&](std::string_view bytes) { hash.add(bytes); });
-  return hash.finish();
 }
 
 }  // namespace outfeed

@@ -87,8 +87,4 @@ class Destination {
 // Touches no network. Throws a bad_setting() for an address or a key that cannot work.
 std::unique_ptr<Destination> open_destination(const Target& target);
 
-// For Shipment::token.
-std::string random_token();
-std::string sha256_of(const File& file, uint64_t offset, uint64_t size);
-
 }  // namespace outfeed

@@ -4,6 +4,7 @@
 #include "deliver/file_store.h"
 #include "deliver/protocols.h"
 #include "publish/file_ranges.h"
+#include "publish/syncing.h"
 
 namespace outfeed {
 namespace {
@@ -26,9 +27,7 @@ class FolderStore : public FileStore {
 
   void write(const std::string& name, const File& bytes) override {
     const std::string path = path_in(folder_, name);
-    std::vector<std::string> made;
-    make_folders(folder_of(path), made);
-    for (const std::string& folder : made) sync_folder(folder_of(folder));
+    make_synced_folders(folder_of(path));
     // Others may write to this folder, so a name that is there is never opened.
     remove_file(path);
     File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);

@@ -7,6 +7,8 @@
 #include <unordered_set>
 
 #include "base/file_system.h"
+#include "publish/random_token.h"
+#include "publish/sha256.h"
 #include "publish/state_database.h"
 
 namespace outfeed {
@@ -55,6 +57,12 @@ std::vector<Delivery> deliveries_in(StateQuery row) {
 }
 
 }  // namespace
+
+std::optional<File> Delivery::open_local_file() const {
+  std::optional<File> file = open_if_present(local_path, O_RDONLY | O_NONBLOCK);
+  if (file && sha256_of(*file) != local_sha256) file.reset();
+  return file;
+}
 
 void Outbox::make_outbox_folder() const {
   if (make_folder(folder_, S_IRWXU)) sync_folder(folder_of(folder_));
@@ -155,9 +163,7 @@ void Outbox::remove_delivered_files() {
       SELECT * FROM deliveries AS one WHERE removes_local AND NOT EXISTS (
         SELECT 1 FROM deliveries WHERE run = one.run AND local_path = one.local_path AND status <> 2))"));
   for (const Delivery& delivery : finished) {
-    // A later run or another program may have put a file there since.
-    const auto file = open_if_present(delivery.local_path, O_RDONLY | O_NONBLOCK);
-    if (file && sha256_of(*file, 0, file->size()) == delivery.local_sha256) remove_file(delivery.local_path);
+    if (delivery.open_local_file()) remove_file(delivery.local_path);
     database.execute("UPDATE deliveries SET removes_local = 0 WHERE id = ?", delivery.id);
   }
 }

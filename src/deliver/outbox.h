@@ -45,6 +45,9 @@ struct Delivery {
   uint64_t accepted = 0;
   uint64_t staked = 0;
   std::string error;
+
+  // Nothing when the published file has been removed, or a later run or another program has changed it.
+  std::optional<File> open_local_file() const;
 };
 
 // The deliveries of a job: a table of its state, and a folder beside that with the bytes of those that are owed.

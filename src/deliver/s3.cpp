@@ -127,7 +127,7 @@ class S3Destination : public Destination {
   }
 
   long look() {
-    begin("", Sha256().finish());
+    begin("", sha256_of(""));
     curl_.set(CURLOPT_NOBODY, 1);
     curl_.perform();
     const long status = curl_.status();
@@ -136,10 +136,8 @@ class S3Destination : public Destination {
   }
 
   std::string post(const std::string& query, const std::string& body, std::vector<std::string> headers) {
-    Sha256 hash;
-    hash.add(body);
     headers.emplace_back("Content-Type: application/octet-stream");
-    begin(query, hash.finish(), std::move(headers));
+    begin(query, sha256_of(body), std::move(headers));
     curl_.set(CURLOPT_COPYPOSTFIELDS, body);
     return perform();
   }
@@ -168,7 +166,7 @@ class S3Destination : public Destination {
   // Parts that stay are paid for.
   void abandon(const std::string& upload) {
     try {
-      begin("?" + upload, Sha256().finish());
+      begin("?" + upload, sha256_of(""));
       curl_.set(CURLOPT_CUSTOMREQUEST, "DELETE");
       curl_.perform();
     } catch (const Error&) {

@@ -6,6 +6,7 @@
 #include "deliver/protocols.h"
 #include "deliver/url.h"
 #include "publish/file_ranges.h"
+#include "publish/random_token.h"
 
 namespace outfeed {
 namespace {

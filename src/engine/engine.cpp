@@ -9,6 +9,7 @@
 #include "engine/delivery/round.h"
 #include "engine/manifest.h"
 #include "engine/run_log.h"
+#include "engine/state_report.h"
 #include "value/missing_column.h"
 #include "value/utf8.h"
 
@@ -17,7 +18,7 @@ namespace {
 
 std::unique_ptr<JobState> open_state(const Job& job, const RunOptions& options, bool changes, Reporter& reporter) {
   if (job.file.empty()) return nullptr;
-  const std::string path = JobState::path_for(job.folder, job.name, options.state_dir);
+  const std::string path = state_path_of(job, options);
   return changes ? JobState::open(path, reporter) : JobState::open_read_only(path);
 }
 

@@ -6,13 +6,10 @@
 #include "publish/state_database.h"
 
 namespace outfeed {
-namespace {
 
 std::string state_path_of(const Job& job, const RunOptions& options) {
   return JobState::path_for(job.folder, job.name, options.state_dir);
 }
-
-}  // namespace
 
 std::vector<RunRecord> job_history(const Job& job, const RunOptions& options, size_t most) {
   return JobState::open_read_only(state_path_of(job, options))->history(most);

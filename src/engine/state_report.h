@@ -11,6 +11,8 @@
 
 namespace outfeed {
 
+std::string state_path_of(const Job& job, const RunOptions& options);
+
 // The latest runs, newest first.
 std::vector<RunRecord> job_history(const Job& job, const RunOptions& options, size_t most);
 

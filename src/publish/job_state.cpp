@@ -12,6 +12,7 @@
 #include "publish/staging_area.h"
 #include "publish/state_database.h"
 #include "publish/steps.h"
+#include "publish/syncing.h"
 
 namespace outfeed {
 namespace {
@@ -85,9 +86,7 @@ std::string JobState::path_for(const std::string& job_folder, const std::string&
 }
 
 std::unique_ptr<JobState> JobState::open(const std::string& path, Reporter& reporter) {
-  std::vector<std::string> made;
-  make_folders(folder_of(path), made);
-  for (const std::string& folder : made) sync_folder(folder_of(folder));
+  make_synced_folders(folder_of(path));
 
   std::unique_ptr<JobState> state(new JobState(path));
   state->reporter_ = &reporter;

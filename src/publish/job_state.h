@@ -79,8 +79,6 @@ class JobState {
 
   // `started` is the run's clock, as it is to be shown.
   void begin_run(const std::string& started);
-  // The `id` of this run's record.
-  int64_t run_id() const { return run_id_; }
   // discard_since_mark() forgets the sequence numbers taken and the rows changed since the last mark().
   void mark();
   void discard_since_mark();

@@ -8,6 +8,7 @@
 #include "publish/job_state.h"
 #include "publish/staging.h"
 #include "publish/steps.h"
+#include "publish/syncing.h"
 
 namespace outfeed {
 namespace {

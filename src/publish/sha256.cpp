@@ -5,6 +5,7 @@
 #include <openssl/sha.h>
 
 #include "base/error.h"
+#include "publish/file_ranges.h"
 
 namespace outfeed {
 namespace {
@@ -27,6 +28,18 @@ std::string Sha256::finish() {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   check_digest(EVP_DigestFinal_ex(context_.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr) == 1);
   return absl::BytesToHexString(digest);
+}
+
+std::string sha256_of(std::string_view bytes) {
+  Sha256 hash;
+  hash.add(bytes);
+  return hash.finish();
+}
+
+std::string sha256_of(const File& file, uint64_t offset, uint64_t size) {
+  Sha256 hash;
+  copy_range(file, offset, size, [&](std::string_view bytes) { hash.add(bytes); });
+  return hash.finish();
 }
 
 }  // namespace outfeed

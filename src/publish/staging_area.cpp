@@ -6,12 +6,12 @@
 
 #include <cerrno>
 #include <climits>
-#include <random>
 
 #include "base/error.h"
 #include "base/file_system.h"
 #include "publish/append_journal.h"
 #include "publish/job_state.h"
+#include "publish/random_token.h"
 
 namespace outfeed {
 namespace {
@@ -54,19 +54,6 @@ void clear_staged(const std::string& prefix) {
   // Last, so that a clearing that is cut short is found again.
   remove_file(lock);
   remove_folder_if_empty(staging);
-}
-
-void sync_file_systems(const std::set<std::string>& paths) {
-  std::set<dev_t> synced;
-  for (const std::string& path : paths) {
-    const auto status = file_status(path);
-    if (status && synced.insert(status->st_dev).second) sync_file_system(path);
-  }
-}
-
-void sync_folders(const std::set<std::string>& folders) {
-  if (folders.size() > kMostSeparateSyncs) return sync_file_systems(folders);
-  for (const std::string& folder : folders) sync_folder(folder);
 }
 
 StagingArea::StagingArea(JobState* state, bool tidies, std::string lent_name, Reporter& reporter)
@@ -135,10 +122,7 @@ void StagingArea::tidy(const std::string& folder) {
 }
 
 std::string StagingArea::new_name(const std::string& anchor) {
-  if (run_name_.empty()) {
-    std::random_device random;
-    run_name_ = fmt::format(".{:08x}{:08x}-", random(), random());
-  }
+  if (run_name_.empty()) run_name_ = '.' + random_token() + '-';
   if (!lent_name_.empty()) return lent_name_ + run_name_ + std::to_string(++names_);
   auto found = prefixes_.find(anchor);
   if (found == prefixes_.end()) {

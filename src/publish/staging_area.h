@@ -20,11 +20,6 @@ bool may_trust_staging(const std::string& staging);
 // Removes the files whose paths start with `prefix`, which one run staged, and their folder if that empties it.
 void clear_staged(const std::string& prefix);
 
-// Past this many files or folders, syncing their whole file system is quicker than syncing each.
-inline constexpr size_t kMostSeparateSyncs = 64;
-void sync_file_systems(const std::set<std::string>& paths);
-void sync_folders(const std::set<std::string>& folders);
-
 // Where one run's files are until they are published. Not thread-safe.
 class StagingArea {
  public:

@@ -6,7 +6,7 @@
 #include "publish/append_journal.h"
 #include "publish/append_locks.h"
 #include "publish/hidden_file.h"
-#include "publish/staging_area.h"
+#include "publish/syncing.h"
 
 namespace outfeed {
 namespace {

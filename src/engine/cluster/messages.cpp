@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "base/file_system.h"
+#include "publish/random_token.h"
 
 namespace outfeed {
 
@@ -26,8 +26,7 @@ namespace {
 void save_message(const nlohmann::json& message, const std::string& path) {
   std::string bytes;
   nlohmann::json::to_cbor(message, bytes);
-  std::random_device random;
-  const std::string unfinished = fmt::format("{}.{:08x}{:08x}", path, random(), random());
+  const std::string unfinished = path + '.' + random_token();
   File file = File::open(unfinished, O_WRONLY | O_CREAT | O_EXCL);
   file.write(bytes);
   file.close();

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 
-#include "base/file_system.h"
 #include "deliver/packing.h"
 #include "engine/delivery/round.h"
+#include "engine/state_report.h"
+#include "publish/random_token.h"
+#include "publish/sha256.h"
 
 namespace outfeed {
 namespace {
@@ -23,8 +25,8 @@ void remake_copy(const Delivery& delivery, const Job& job, Outbox& outbox) {
   }
   const std::string problem = fmt::format("cannot resend {} of run {}", delivery.shipment.name, delivery.shipment.run);
   if (delivery.kind == DeliveryKind::rows) throw Error::failed(problem + ": its messages are no longer kept");
-  const auto file = open_if_present(delivery.local_path, O_RDONLY | O_NONBLOCK);
-  if (!file || sha256_of(*file, 0, file->size()) != delivery.local_sha256) {
+  const std::optional<File> file = delivery.open_local_file();
+  if (!file) {
     throw Error::failed(fmt::format("{}: {} has been removed or replaced since", problem, delivery.local_path),
                         "put that run's file back");
   }
@@ -37,7 +39,7 @@ void owe_again(Delivery& delivery, const Job& job, Outbox& outbox) {
   // OpenPGP makes other bytes each time.
   const File copy = File::open(outbox.path_of(delivery), O_RDONLY);
   delivery.shipment.size = copy.size();
-  delivery.shipment.sha256 = sha256_of(copy, 0, copy.size());
+  delivery.shipment.sha256 = sha256_of(copy);
   delivery.shipment.token = random_token();
   delivery.status = DeliveryStatus::owed;
   delivery.is_repeat = true;
@@ -76,14 +78,14 @@ void meet_request(const DeliveryRequest& request, const Job& job, Outbox& outbox
 }  // namespace
 
 std::vector<OwedDelivery> owed_deliveries(const Job& job, const RunOptions& options) {
-  const auto state = JobState::open_read_only(JobState::path_for(job.folder, job.name, options.state_dir));
+  const auto state = JobState::open_read_only(state_path_of(job, options));
   Outbox outbox(*state);
   return owed_in(outbox);
 }
 
 DeliveryReport deliver_job(const Job& job, const RunOptions& options, const DeliveryRequest& request,
                            Reporter& reporter) {
-  const std::string path = JobState::path_for(job.folder, job.name, options.state_dir);
+  const std::string path = state_path_of(job, options);
   const auto state = file_status(path) ? JobState::open(path, reporter) : JobState::open_read_only(path);
   if (request.action != DeliveryRequest::Action::none) {
     Outbox outbox(*state);

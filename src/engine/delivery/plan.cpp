@@ -10,6 +10,7 @@
 #include "deliver/packing.h"
 #include "deliver/url.h"
 #include "job/urls.h"
+#include "publish/random_token.h"
 #include "read/byte_stream.h"
 
 namespace outfeed {

@@ -10,8 +10,11 @@ namespace outfeed {
 // decode() only looks; all that changes the run's state waits for settle(), as a chunk may prove to be miscut.
 class IncrementalSource final : public Source {
  public:
-  IncrementalSource(std::unique_ptr<Source> whole, Incremental& run)
-      : whole_(std::move(whole)), run_(run), width_(whole_->schema().size()), has_operation_(run.operation_column()) {
+  IncrementalSource(std::unique_ptr<Source> whole, Incremental& incremental)
+      : whole_(std::move(whole)),
+        incremental_(incremental),
+        width_(whole_->schema().size()),
+        has_operation_(incremental.operation_column()) {
     std::vector<Column> columns = whole_->schema().columns();
     if (has_operation_) columns.push_back({.name = "operation", .type = Type::text, .width = kDelete.size()});
     schema_ = Schema(std::move(columns), whole_->schema().decimal_mark());
@@ -31,7 +34,7 @@ class IncrementalSource final : public Source {
     auto& changes = static_cast<Changes&>(chunk);
     is_read_ = is_read_ || !whole_->cut(*changes.whole);
     changes.is_for_deletes = is_read_;
-    return !is_read_ || (run_.compares_all() && run_.ledger_ && !deletes_are_done_);
+    return !is_read_ || (incremental_.compares_all() && incremental_.ledger_ && !deletes_are_done_);
   }
 
   void decode(Chunk& chunk) override {
@@ -55,7 +58,7 @@ class IncrementalSource final : public Source {
       batch.first_line = changes.whole->batch.first_line;
       note_findings(changes);
     }
-    run_.take_sent(batch.source, batch.first_line, changes.sent.view());
+    incremental_.take_sent(batch.source, batch.first_line, changes.sent.view());
     return is_same;
   }
 
@@ -117,25 +120,26 @@ class IncrementalSource final : public Source {
     const Cell* cells = changes.whole->batch.row(index);
     const Row row = {cells, &changes.arena};
     changes.arena.clear();
-    if (run_.filter_ && !run_.filter_->holds(row)) return false;
-    const std::optional<size_t> column = run_.stamp_column_;
+    if (incremental_.filter_ && !incremental_.filter_->holds(row)) return false;
+    const std::optional<size_t> column = incremental_.stamp_column_;
     const Stamp stamp = column ? read_stamp(cells[*column], schema_[*column]) : Stamp();
     const bool is_stamped = stamp.micros != kNoStamp;
     changes.has_odd_stamps = changes.has_odd_stamps || stamp.is_odd;
-    if (is_stamped && (stamp.micros < run_.floor_ || !run_.range_.holds(stamp))) {
+    if (is_stamped && (stamp.micros < incremental_.floor_ || !incremental_.range_.holds(stamp))) {
       hold_key(cells, changes);
       return false;
     }
-    const bool is_deleted = run_.deleted_ && run_.deleted_->is_on(row);
-    if (stamp.micros <= run_.clock_) changes.latest = std::max(changes.latest, stamp.micros);
-    const bool reinserts = run_.settings_.mode == IncrementalMode::reinsert;
+    const bool is_deleted = incremental_.deleted_ && incremental_.deleted_->is_on(row);
+    if (stamp.micros <= incremental_.clock_) changes.latest = std::max(changes.latest, stamp.micros);
+    const bool reinserts = incremental_.settings_.mode == IncrementalMode::reinsert;
     if (is_deleted && !reinserts) return false;
 
-    const auto found = run_.replays() ? Ledger::Match::Kind::none : look_up(index, stamp, is_deleted, changes);
+    const auto found = incremental_.replays() ? Ledger::Match::Kind::none : look_up(index, stamp, is_deleted, changes);
     // The first run has nothing to take back.
-    if (found == Ledger::Match::Kind::same || (is_deleted && !run_.last_ && !run_.replays())) return false;
+    if (found == Ledger::Match::Kind::same || (is_deleted && !incremental_.last_ && !incremental_.replays()))
+      return false;
     if (!is_stamped) ++changes.unstamped;
-    if (!is_stamped && run_.replays()) return false;
+    if (!is_stamped && incremental_.replays()) return false;
 
     if (reinserts) add_row(index, kDelete, changes);
     if (!is_deleted) add_row(index, found == Ledger::Match::Kind::rival && !reinserts ? kUpdate : kInsert, changes);
@@ -146,13 +150,13 @@ class IncrementalSource final : public Source {
   Ledger::Match::Kind look_up(size_t index, const Stamp& stamp, bool is_deleted, Changes& changes) const {
     const Cell* cells = changes.whole->batch.row(index);
     Ledger::Match match;
-    if (run_.last_identity_)
-      match = run_.ledger_->find(run_.last_identity_->entry_of(cells, stamp.micros, changes.scratch));
-    LedgerEntry entry = run_.identity_->entry_of(cells, stamp.micros, changes.scratch);
-    if (run_.ledger_ && !run_.last_identity_) match = run_.ledger_->find(entry);
+    if (incremental_.last_identity_)
+      match = incremental_.ledger_->find(incremental_.last_identity_->entry_of(cells, stamp.micros, changes.scratch));
+    LedgerEntry entry = incremental_.identity_->entry_of(cells, stamp.micros, changes.scratch);
+    if (incremental_.ledger_ && !incremental_.last_identity_) match = incremental_.ledger_->find(entry);
     const Ledger::Match::Kind found = match.kind;
     // An entry made from other columns gives way to a new one.
-    if (found == Ledger::Match::Kind::same && run_.last_identity_) match.kind = Ledger::Match::Kind::rival;
+    if (found == Ledger::Match::Kind::same && incremental_.last_identity_) match.kind = Ledger::Match::Kind::rival;
     if (found != Ledger::Match::Kind::none) changes.met.push_back(match);
     if (match.kind == Ledger::Match::Kind::same) return found;
 
@@ -160,7 +164,7 @@ class IncrementalSource final : public Source {
     changes.entry.clear();
     entry.pack(changes.entry);
     const Batch& whole = changes.whole->batch;
-    const bool needs_hash = run_.offered_ && !whole.records.empty() && whole.records[index].size > 0;
+    const bool needs_hash = incremental_.offered_ && !whole.records.empty() && whole.records[index].size > 0;
     changes.sent.put(
         OfferedRow{whole.line_of(index), match, needs_hash ? record_hash(whole.records[index].bytes()) : 0});
     changes.sent.put_text(changes.entry.view());
@@ -174,7 +178,7 @@ class IncrementalSource final : public Source {
     Cell* to = batch.cells.extend(batch.width);
     if (has_operation_ && operation == kDelete) {
       std::fill_n(to, width_, Cell());
-      for (const size_t column : run_.identity_->key()) to[column] = from[column];
+      for (const size_t column : incremental_.identity_->key()) to[column] = from[column];
     } else {
       std::copy_n(from, width_, to);
     }
@@ -183,12 +187,14 @@ class IncrementalSource final : public Source {
                                                   : whole.records[index]);
   }
 
-  const RowIdentity& ledger_identity() const { return run_.last_identity_ ? *run_.last_identity_ : *run_.identity_; }
+  const RowIdentity& ledger_identity() const {
+    return incremental_.last_identity_ ? *incremental_.last_identity_ : *incremental_.identity_;
+  }
 
   // The row is still in the source, though this run does not send it. Returns whether the ledger has its key.
   bool hold_key(const Cell* cells, Changes& changes) const {
-    if (!run_.compares_all() || !run_.ledger_) return false;
-    changes.held.push_back(run_.ledger_->find({.key = ledger_identity().key_of(cells, changes.scratch)}));
+    if (!incremental_.compares_all() || !incremental_.ledger_) return false;
+    changes.held.push_back(incremental_.ledger_->find({.key = ledger_identity().key_of(cells, changes.scratch)}));
     return changes.held.back().kind != Ledger::Match::Kind::none;
   }
 
@@ -203,23 +209,23 @@ class IncrementalSource final : public Source {
   }
 
   void note_findings(const Changes& changes) {
-    Watermark& next = run_.next_;
+    Watermark& next = incremental_.next_;
     if (changes.latest != kEarliestStamp) next.stamp = std::max(next.stamp.value_or(kEarliestStamp), changes.latest);
     next.odd_stamps = next.odd_stamps || changes.has_odd_stamps;
     // Once mended, an unreadable row may have any stamp that this run would have taken.
-    if (!changes.batch.bad_rows.empty()) next.hold = std::min(next.hold, run_.floor_);
-    run_.unstamped_ += changes.unstamped;
+    if (!changes.batch.bad_rows.empty()) next.hold = std::min(next.hold, incremental_.floor_);
+    incremental_.unstamped_ += changes.unstamped;
     has_unknown_key_ = has_unknown_key_ || changes.has_unknown_key;
-    for (const Ledger::Match& match : changes.met) run_.ledger_->meet(match);
-    for (const Ledger::Match& match : changes.held) run_.ledger_->hold(match);
+    for (const Ledger::Match& match : changes.met) incremental_.ledger_->meet(match);
+    for (const Ledger::Match& match : changes.held) incremental_.ledger_->hold(match);
   }
 
   void start_deletes() {
     finish();
-    run_.ledger_->rewind();
+    incremental_.ledger_->rewind();
     if (!has_unknown_key_) return;
-    run_.withholds_deletes_ = true;
-    run_.run_.observer.warn("no DELETE rows are written while a row whose key cannot be read is rejected");
+    incremental_.withholds_deletes_ = true;
+    incremental_.run_.observer.warn("no DELETE rows are written while a row whose key cannot be read is rejected");
   }
 
   void add_deletes(Changes& changes) {
@@ -230,10 +236,10 @@ class IncrementalSource final : public Source {
     batch.unit = "row";
     batch.first_line = deletes_ + 1;
     while (!deletes_are_done_ && batch.cells.size() < kCellsInBatch) {
-      const std::optional<Ledger::Unmet> unmet = run_.ledger_->next_unmet();
+      const std::optional<Ledger::Unmet> unmet = incremental_.ledger_->next_unmet();
       deletes_are_done_ = !unmet;
-      if (!unmet || unmet->replaced || !unmet->first || !run_.deletes(unmet->entry)) continue;
-      changes.sent.put(OfferedRow{batch.rows(), run_.ledger_->find(unmet->entry)});
+      if (!unmet || unmet->replaced || !unmet->first || !incremental_.deletes(unmet->entry)) continue;
+      changes.sent.put(OfferedRow{batch.rows(), incremental_.ledger_->find(unmet->entry)});
       changes.sent.put_text({});
       Cell* cells = batch.cells.extend(batch.width);
       std::fill_n(cells, width_, Cell());
@@ -244,7 +250,7 @@ class IncrementalSource final : public Source {
   }
 
   std::unique_ptr<Source> whole_;
-  Incremental& run_;
+  Incremental& incremental_;
   size_t width_;
   bool has_operation_;
   Schema schema_;
