@@ -18,7 +18,15 @@ int64_t stamp_after(uint64_t from, uint64_t step) { return static_cast<int64_t>(
 
 }  // namespace
 
-uint64_t LedgerEntry::key_hash() const { return key.empty() ? version : XXH3_64bits(key.data(), key.size()); }
+uint64_t LedgerEntry::key_hash() const {
+  if (key.empty()) return version;
+  uint64_t hash = 0;
+  for (const char* at = key.data(); at != key.data() + key.size();) {
+    const Cell cell = take_key_cell(at);
+    hash = XXH3_64bits_withSeed(cell.data, cell.size, cell.is_null() ? ~hash : hash);
+  }
+  return hash;
+}
 
 void LedgerEntry::pack(Buffer& to) const {
   to.put(version);

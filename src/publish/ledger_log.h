@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/buffer.h"
+#include "value/cell.h"
 
 namespace outfeed {
 
@@ -31,9 +31,10 @@ struct LedgerEntry {
   uint64_t version = 0;
   int64_t stamp = kNoStamp;
   Kind kind = Kind::sent;
-  // Its key's cells.
+  // Its key's cells, each from put_key_cell().
   std::string_view key;
 
+  // Of the key's text alone, so that a row is the same row when its key's column gets another type.
   uint64_t key_hash() const;
   // For use within this process.
   void pack(Buffer& to) const;
@@ -53,6 +54,18 @@ inline size_t take_size(const char*& from) {
     size |= size_t{byte & 0x7FU} << shift;
     if (byte < 0x80) return size;
   }
+}
+
+inline void put_key_cell(const Cell& cell, Buffer& to) {
+  to.put(cell.type);
+  put_size(cell.size, to);
+  to.set_end(copy_padded(cell.text(), to.room(cell.size)));
+}
+
+inline Cell take_key_cell(const char*& from) {
+  const auto type = take<Type>(from);
+  const size_t size = take_size(from);
+  return {{std::exchange(from, from + size), size}, type};
 }
 
 // All that one incremental export has sent, in the order of its runs, as pages in the job's state. A run only adds to

@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "engine/incremental/definition.h"
+#include "read/open_source.h"
 #include "value/temporal.h"
 
 namespace outfeed {
@@ -152,6 +153,17 @@ void Incremental::read_clock(Type stamp_type) {
   if (stamp_type == Type::date) next_.hold = earlier_by(next_.hold, kMicrosPerDay);
 }
 
+void Incremental::bind_last_identity() {
+  last_identity_ = RowIdentity::of(schema_, last_->key_columns, last_->value_columns);
+  const std::optional<FileOptions>& file = run_.sources.options(spec_.source).file;
+  if (last_identity_ && file && input_format(*file) == InputFormat::json) {
+    // Its columns come and go with the keys of its records.
+    new_json_columns_ = last_identity_->other_columns(schema_.size());
+  } else if (!last_identity_ || last_identity_->has_lost_column()) {
+    run_.observer.warn("the source has lost a column, so rows that were sent may be sent again");
+  }
+}
+
 LedgerScope Incremental::ledger_scope() const {
   // The rest is for the reader and for sorting the rows that go out.
   constexpr size_t kLeftForReading = size_t{64} << 20;
@@ -169,10 +181,7 @@ size_t Incremental::begin() {
   const size_t held = offered_ ? run_.options.memory / 8 : 0;
   if (!last_) return held;
 
-  if (last_->key_columns != next_.key_columns || last_->value_columns != next_.value_columns) {
-    last_identity_ = RowIdentity::of(schema_, last_->key_columns, last_->value_columns);
-    if (!last_identity_) run_.observer.warn("the source has lost a column, so rows that were sent may be sent again");
-  }
+  if (last_->key_columns != next_.key_columns || last_->value_columns != next_.value_columns) bind_last_identity();
   LedgerScope scope = ledger_scope();
   scope.from = floor_;
   // The other modes leave older versions of a row in the ledger.

@@ -54,6 +54,7 @@ class Incremental {
   std::optional<Code> window_filter();
   void bind(const Schema& schema);
   void read_clock(Type stamp_type);
+  void bind_last_identity();
   LedgerScope ledger_scope() const;
   void take_sent(const std::string& source, uint64_t first_line, std::string_view sent);
   void record_sent(const std::string& source, uint64_t first_line, std::string_view sent);
@@ -84,6 +85,8 @@ class Incremental {
   std::optional<RowIdentity> identity_;
   // Set when the ledger was made from other columns.
   std::optional<RowIdentity> last_identity_;
+  // The keys that a JSON source did not have before. A row with a value in one of them has changed.
+  std::vector<size_t> new_json_columns_;
 
   std::optional<LedgerLog> log_;
   std::optional<Ledger> ledger_;

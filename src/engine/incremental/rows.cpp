@@ -3,19 +3,21 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "value/reading.h"
 
 namespace outfeed {
 namespace {
 
-std::optional<std::vector<size_t>> find_all_columns(const Schema& schema, const std::vector<std::string>& names) {
-  std::vector<size_t> columns;
-  for (const std::string& name : names) {
-    const std::optional<size_t> column = schema.find(name);
-    if (!column) return std::nullopt;
-    columns.push_back(*column);
-  }
+// Stands for a column that the source no longer has.
+constexpr size_t kLostColumn = SIZE_MAX;
+
+std::vector<size_t> find_all_columns(const Schema& schema, const std::vector<std::string>& names) {
+  std::vector<size_t> columns(names.size());
+  std::ranges::transform(names, columns.begin(),
+                         [&](const std::string& name) { return schema.find(name).value_or(kLostColumn); });
   return columns;
 }
 
@@ -23,19 +25,24 @@ std::optional<std::vector<size_t>> find_all_columns(const Schema& schema, const 
 
 std::optional<RowIdentity> RowIdentity::of(const Schema& schema, const std::vector<std::string>& key_columns,
                                            const std::vector<std::string>& value_columns) {
-  auto key = find_all_columns(schema, key_columns);
-  auto values = find_all_columns(schema, value_columns);
-  if (!key || !values) return std::nullopt;
-  return RowIdentity(std::move(*key), std::move(*values));
+  std::vector<size_t> key = find_all_columns(schema, key_columns);
+  if (std::ranges::count(key, kLostColumn) > 0) return std::nullopt;
+  return RowIdentity(std::move(key), find_all_columns(schema, value_columns));
+}
+
+bool RowIdentity::has_lost_column() const { return std::ranges::count(values_, kLostColumn) > 0; }
+
+std::vector<size_t> RowIdentity::other_columns(size_t width) const {
+  std::vector<size_t> others;
+  for (size_t column = 0; column < width; ++column) {
+    if (std::ranges::find(values_, column) == values_.end()) others.push_back(column);
+  }
+  return others;
 }
 
 std::string_view RowIdentity::key_of(const Cell* cells, Buffer& scratch) const {
   scratch.clear();
-  for (const size_t column : key_) {
-    scratch.put(cells[column].type);
-    put_size(cells[column].size, scratch);
-    scratch.set_end(copy_padded(cells[column].text(), scratch.room(cells[column].size)));
-  }
+  for (const size_t column : key_) put_key_cell(cells[column], scratch);
   return scratch.view();
 }
 
@@ -45,8 +52,9 @@ LedgerEntry RowIdentity::entry_of(const Cell* cells, int64_t stamp, Buffer& scra
   constexpr char kAfterNull = '\xFE';
   scratch.clear();
   for (const size_t column : values_) {
-    char* end = copy_padded(cells[column].text(), scratch.room(cells[column].size + 1));
-    *end = cells[column].is_null() ? kAfterNull : kAfterValue;
+    const Cell cell = column == kLostColumn ? Cell() : cells[column];
+    char* end = copy_padded(cell.text(), scratch.room(cell.size + 1));
+    *end = cell.is_null() ? kAfterNull : kAfterValue;
     scratch.set_end(end + 1);
   }
   const uint64_t version = XXH3_64bits(scratch.data(), scratch.size());
@@ -55,11 +63,7 @@ LedgerEntry RowIdentity::entry_of(const Cell* cells, int64_t stamp, Buffer& scra
 
 void RowIdentity::restore_key(std::string_view key, Arena& arena, Cell* cells) const {
   const char* from = arena.keep(key).data();
-  for (const size_t column : key_) {
-    const auto type = take<Type>(from);
-    const size_t size = take_size(from);
-    cells[column] = {{std::exchange(from, from + size), size}, type};
-  }
+  for (const size_t column : key_) cells[column] = take_key_cell(from);
 }
 
 DeletionMark::DeletionMark(const Code& deleted, const Scope& scope) {

@@ -12,13 +12,15 @@ namespace outfeed {
 // Turns a row into what the ledger knows it by. Thread-safe.
 class RowIdentity {
  public:
-  // Nothing when the schema lacks one of the columns.
+  // Nothing when the schema lacks a column of the key. Any other that it lacks counts as NULL.
   static std::optional<RowIdentity> of(const Schema& schema, const std::vector<std::string>& key_columns,
                                        const std::vector<std::string>& value_columns);
   RowIdentity(std::vector<size_t> key, std::vector<size_t> values) : key_(std::move(key)), values_(std::move(values)) {}
-  bool operator==(const RowIdentity&) const = default;
 
   const std::vector<size_t>& key() const { return key_; }
+  bool has_lost_column() const;
+  // Those of a schema this wide that are not among its values.
+  std::vector<size_t> other_columns(size_t width) const;
   // Both replace what is in `scratch`, which the entry's key points into.
   std::string_view key_of(const Cell* cells, Buffer& scratch) const;
   LedgerEntry entry_of(const Cell* cells, int64_t stamp, Buffer& scratch) const;

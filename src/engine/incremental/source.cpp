@@ -154,6 +154,10 @@ class IncrementalSource final : public Source {
       match = incremental_.ledger_->find(incremental_.last_identity_->entry_of(cells, stamp.micros, changes.scratch));
     LedgerEntry entry = incremental_.identity_->entry_of(cells, stamp.micros, changes.scratch);
     if (incremental_.ledger_ && !incremental_.last_identity_) match = incremental_.ledger_->find(entry);
+    const auto has_value = [&](size_t column) { return !cells[column].is_null(); };
+    if (match.kind == Ledger::Match::Kind::same && std::ranges::any_of(incremental_.new_json_columns_, has_value)) {
+      match.kind = Ledger::Match::Kind::rival;
+    }
     const Ledger::Match::Kind found = match.kind;
     // An entry made from other columns gives way to a new one.
     if (found == Ledger::Match::Kind::same && incremental_.last_identity_) match.kind = Ledger::Match::Kind::rival;
