@@ -27,7 +27,7 @@ StateReport job_state_report(const Job& job, const RunOptions& options) {
     if (!name) continue;
     const Watermark& watermark = watermarks.at(*name);
     exported.has_run = true;
-    exported.is_changed = watermark.definition && watermark.definition != incremental_definition(job, *spec);
+    exported.is_changed = !changes_since(watermark, job, *spec).empty();
     if (watermark.stamp) exported.watermark = stamp_text(*watermark.stamp);
   }
   return report;

@@ -145,8 +145,10 @@ SourceSpec bind_source_table(const TableBinder& keys) {
     keys.refuse_both("path", "url");
   } else if (const auto url = keys.get<Code>("url")) {
     source.options.database = bind_database(keys, *url);
+    source.location = {take_password(*url, keys.binding().job.variables).url, url->origin};
   } else if (const auto path = keys.get<Code>("path")) {
     source.options.file = bind_file(keys, *path);
+    source.location = *path;
   } else if (keys.is_sound()) {
     keys.refuse("path", "a source needs `path` or `url`", "name a file or a database");
   }

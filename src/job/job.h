@@ -33,6 +33,8 @@ struct CheckSpec {
 
 struct SourceSpec {
   SourceOptions options;
+  // The template of its `path`, or of its `url` with no password.
+  Code location;
   std::vector<CheckSpec> checks;
 };
 

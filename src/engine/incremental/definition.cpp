@@ -8,6 +8,8 @@
 #include <array>
 
 #include "base/text.h"
+#include "expr/template.h"
+#include "job/urls.h"
 #include "value/schema.h"
 
 namespace outfeed {
@@ -16,54 +18,86 @@ namespace {
 constexpr std::array kDefinitionParts = {"source", "`filter`", "`column`", "`key`"};
 constexpr size_t kDefinitionPartSize = 16;
 
+// Version 0.1.0 counted the dates in a source's location, and did not count the environment in SQL. What it stored
+// still has to be recognised.
+enum class Defined : uint8_t { now, by_first_version };
+
 // The time variables are left out: they differ in every run.
-std::string with_variable_values(const std::optional<Code>& code, const Variables& variables) {
+std::string with_variable_values(const std::optional<Code>& code, const Variables& variables, Defined defined) {
   if (!code) return "";
   const std::string_view sql = trimmed(code->text);
-  const Variables times(variables.clock());
   const auto in_name = [](char byte) { return absl::ascii_isalnum(byte) || byte == '_' || byte == '.' || byte < 0; };
   std::string text(sql);
   for (size_t colon = sql.find(':'); colon != std::string::npos; colon = sql.find(':', colon + 1)) {
     const std::string_view name(sql.begin() + colon + 1, std::find_if_not(sql.begin() + colon + 1, sql.end(), in_name));
     const std::optional<Variable> value = variables.find(name);
-    const std::optional<Variable> time = times.find(name);
-    if (value && (!time || time->text != value->text)) text += '\0' + value->text;
+    if (!value) continue;
+    const std::optional<Variable> built_in = Variables(variables.clock()).find(name);
+    const bool counts = defined == Defined::now ? !variables.find_time(name.substr(0, name.find('.')))
+                                                : !built_in || built_in->text != value->text;
+    if (counts) text += '\0' + value->text;
   }
   return text;
 }
 
-std::string source_definition(const Job& job, const SourceOptions& source) {
-  const auto in_job_folder = [&](const std::string& path) {
-    return path.starts_with(job.folder) ? path.substr(job.folder.size()) : path;
-  };
-  if (source.file) return in_job_folder(source.file->path) + '\0' + source.file->sheet.value_or("");
-  constexpr std::string_view kFileScheme = "sqlite:";
-  const std::string& url = source.database->url;
-  return (url.starts_with(kFileScheme) ? in_job_folder(url.substr(kFileScheme.size())) : url) + '\0' +
-         source.database->table.value_or("") + '\0' + with_variable_values(source.database->query, job.variables);
+// As it reads at one fixed time, so that each day's file is the same source.
+std::string timeless_location(const SourceSpec& source, const Variables& variables) {
+  Variables timeless(Clock{absl::UnixEpoch(), absl::UTCTimeZone(), absl::UTCTimeZone()});
+  for (const std::string& name : variables.names()) {
+    const std::optional<Variable> value = variables.find(name);
+    if (value && !variables.find_time(name)) timeless.set(name, *value);
+  }
+  return source.options.file ? expand(source.location, timeless) : expand_url(source.location, timeless);
 }
 
-}  // namespace
+std::string present_location(const SourceOptions& source, const std::string& job_folder) {
+  constexpr std::string_view kFileScheme = "sqlite:";
+  if (source.database && !source.database->url.starts_with(kFileScheme)) return source.database->url;
+  const std::string path = source.file ? source.file->path : source.database->url.substr(kFileScheme.size());
+  return path.starts_with(job_folder) ? path.substr(job_folder.size()) : path;
+}
 
-std::string incremental_definition(const Job& job, const ExportSpec& spec) {
+std::string source_definition(const Job& job, const SourceSpec& source, Defined defined) {
+  const SourceOptions& options = source.options;
+  const std::string location =
+      defined == Defined::now ? timeless_location(source, job.variables) : present_location(options, job.folder);
+  if (options.file) return location + '\0' + options.file->sheet.value_or("");
+  return location + '\0' + options.database->table.value_or("") + '\0' +
+         with_variable_values(options.database->query, job.variables, defined);
+}
+
+std::string hashed_definition(const Job& job, const ExportSpec& spec, Defined defined) {
   const std::array<std::string, kDefinitionParts.size()> parts = {
-      source_definition(job, job.sources.at(spec.source).options), with_variable_values(spec.filter, job.variables),
-      folded_name(spec.incremental->column), folded_name(joined(spec.incremental->key, ","))};
+      source_definition(job, job.sources.at(spec.source), defined),
+      with_variable_values(spec.filter, job.variables, defined), folded_name(spec.incremental->column),
+      folded_name(joined(spec.incremental->key, ","))};
   std::string definition;
   for (const std::string& part : parts) definition += fmt::format("{:016x}", XXH3_64bits(part.data(), part.size()));
   return definition;
 }
 
-void require_same_definition(const Watermark& watermark, const Job& job, const ExportSpec& spec) {
-  if (!watermark.definition) return;
-  const std::string definition = incremental_definition(job, spec);
+}  // namespace
+
+std::string incremental_definition(const Job& job, const ExportSpec& spec) {
+  return hashed_definition(job, spec, Defined::now);
+}
+
+std::vector<std::string> changes_since(const Watermark& watermark, const Job& job, const ExportSpec& spec) {
+  if (!watermark.definition) return {};
+  const std::array definitions = {hashed_definition(job, spec, Defined::now),
+                                  hashed_definition(job, spec, Defined::by_first_version)};
   std::vector<std::string> changed;
   for (size_t part = 0; part < kDefinitionParts.size(); ++part) {
-    const size_t start = part * kDefinitionPartSize;
-    if (watermark.definition->compare(start, kDefinitionPartSize, definition, start, kDefinitionPartSize) == 0)
-      continue;
-    changed.emplace_back(kDefinitionParts[part]);
+    const auto has_same_part = [&, start = part * kDefinitionPartSize](const std::string& definition) {
+      return watermark.definition->compare(start, kDefinitionPartSize, definition, start, kDefinitionPartSize) == 0;
+    };
+    if (std::ranges::none_of(definitions, has_same_part)) changed.emplace_back(kDefinitionParts[part]);
   }
+  return changed;
+}
+
+void require_same_definition(const Watermark& watermark, const Job& job, const ExportSpec& spec) {
+  const std::vector<std::string> changed = changes_since(watermark, job, spec);
   if (changed.empty()) return;
   throw Error::bad_job(
       spec.origins.of("incremental"),
@@ -83,7 +117,7 @@ std::optional<std::string> watermark_name(const std::map<std::string, Watermark>
   if (std::ranges::find_if(job.exports, is_heir)->name != spec.name) return std::nullopt;
   for (const auto& [name, watermark] : watermarks) {
     const bool is_orphan = std::ranges::count(job.exports, name, &ExportSpec::name) == 0;
-    if (is_orphan && watermark.definition == definition) return name;
+    if (is_orphan && watermark.definition && changes_since(watermark, job, spec).empty()) return name;
   }
   return std::nullopt;
 }

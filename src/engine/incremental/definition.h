@@ -8,10 +8,12 @@
 namespace outfeed {
 
 // Hashes of an export's source, filter, `column` and `key`, with the variables that they use. It is the same from
-// whatever folder the job is run.
+// whatever folder, and at whatever time, the job is run.
 std::string incremental_definition(const Job& job, const ExportSpec& spec);
 
-// Throws a bad job, naming what changed, unless the export is defined as it was when it set `watermark`.
+// Which of those four are not as they were when the export set `watermark`.
+std::vector<std::string> changes_since(const Watermark& watermark, const Job& job, const ExportSpec& spec);
+// Throws a bad job that names them.
 void require_same_definition(const Watermark& watermark, const Job& job, const ExportSpec& spec);
 
 // The name under which the export's watermark is kept. An export that was renamed, as it is when a job gets a second
