@@ -183,7 +183,18 @@ size_t Output::write_keys(const Row& row, const Batch& batch, size_t index, Work
   return size;
 }
 
-RowRecords Output::write_unlaid(size_t rule, const Batch& batch, size_t index, Buffer& to) const {
+RowRecords Output::write_unlaid(size_t rule, Row row, const Batch& batch, size_t index, Workspace& workspace,
+                                Buffer& to) const {
+  // By the time that it is laid out its DELETE has been written, so a row that will be rejected must be found now.
+  if (keeps_raw_ && incremental_ != nullptr && incremental_->follows_its_delete(row.cells)) {
+    const Counters first = {.row_number = 1, .group_number = 1, .group_count = 1, .record_count = 1};
+    const size_t size = to.size();
+    const uint64_t truncated = workspace.truncated;
+    row.counters = &first;
+    write_row(rules_[rule], row, batch, index, workspace, to);
+    to.resize(size);
+    workspace.truncated = truncated;
+  }
   put_sized(to, [&] {
     if (keeps_raw_ || !rules_[rule].rows) write_raw_record(batch, index, to);
   });

@@ -72,7 +72,7 @@ class Output {
   // `row` is the one at `index` of the batch. Throws BadValue, which may leave part of the row in the parcel.
   void add(size_t rule, const Row& row, const Batch& batch, size_t index, Workspace& workspace, Parcel& parcel) const {
     const size_t sort_key_size = in_bulk_ ? 0 : write_keys(row, batch, index, workspace, parcel.keys);
-    const RowRecords count = lays_out_late_ ? write_unlaid(rule, batch, index, parcel.bytes)
+    const RowRecords count = lays_out_late_ ? write_unlaid(rule, row, batch, index, workspace, parcel.bytes)
                                             : write_row(rules_[rule], row, batch, index, workspace, parcel.bytes);
     if (layout_->totals.size() > 0) layout_->totals.gather(row, parcel.inputs);
     parcel.end_row(index, sort_key_size, count);
@@ -123,7 +123,8 @@ class Output {
     to.append_padded(record);
   }
   size_t write_keys(const Row& row, const Batch& batch, size_t index, Workspace& workspace, Buffer& to) const;
-  RowRecords write_unlaid(size_t rule, const Batch& batch, size_t index, Buffer& to) const;
+  RowRecords write_unlaid(size_t rule, Row row, const Batch& batch, size_t index, Workspace& workspace,
+                          Buffer& to) const;
   Rule bind_rule(const OutputSpec& spec, const OutputContext& context);
 
   const OutputSpec& spec_;

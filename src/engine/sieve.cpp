@@ -138,6 +138,12 @@ void Sieve::sift(const Batch& batch, const std::vector<uint64_t>& room, Sifted& 
 void Sieve::add_fault(size_t index, const BadValue& bad, bool is_warning, Pass& pass) const {
   // A row is written to all of its outputs or to none.
   for (Parcel& parcel : pass.sifted.parcels) parcel.drop_from(index);
+  // A DELETE that only made way for a rejected row would take that row from the partner.
+  if (!is_warning && incremental_ != nullptr && incremental_->follows_its_delete(pass.batch.row(index))) {
+    const auto has_delete = [&](const Parcel& parcel) { return parcel.ends_with(index - 1); };
+    if (std::ranges::any_of(pass.sifted.parcels, has_delete)) ++pass.sifted.filtered;
+    for (Parcel& parcel : pass.sifted.parcels) parcel.drop_from(index - 1);
+  }
   Buffer raw;
   if (!is_warning && spec_.on_error != OnError::fail) write_raw_record(pass.batch, index, raw);
   const auto* child = dynamic_cast<const BadChild*>(&bad);

@@ -113,8 +113,7 @@ void Incremental::bind(const Schema& schema) {
 }
 
 const Cell* Incremental::sorted_like(const Batch& batch, size_t index) const {
-  const bool makes_way =
-      settings_.mode == IncrementalMode::reinsert && index + 1 < batch.rows() && !is_delete(batch.row(index + 1));
+  const bool makes_way = index + 1 < batch.rows() && follows_its_delete(batch.row(index + 1));
   return batch.row(makes_way ? index + 1 : index);
 }
 

@@ -34,6 +34,10 @@ class Incremental {
   // Throws a bad job if a DELETE row, which has only its key, could not be routed by what is at `origin`.
   void require_key_columns(const Uses& uses, const Origin& origin) const;
   bool is_delete(const Cell* row) const { return operation_column() && row[schema_.size()].text() == kDelete; }
+  // Whether it is an INSERT whose DELETE is the row before it.
+  bool follows_its_delete(const Cell* row) const {
+    return settings_.mode == IncrementalMode::reinsert && !is_delete(row);
+  }
   // The row whose values a row is sorted by: a DELETE must stay ahead of the INSERT that it makes way for.
   const Cell* sorted_like(const Batch& batch, size_t index) const;
 
