@@ -23,6 +23,13 @@ def test_files_go_in_order_then_the_manifest_then_the_marker(outfeed):
     assert not list(outfeed.folder.glob(".outfeed/*-outbox"))
 
 
+def test_a_marker_follows_a_manifest_of_no_files(outfeed):
+    entry = {"to": "bank", "marker": "done"}
+    write_job(outfeed, entry, path="out/{region}.csv", export='manifest = "out/all.json"', rows="id,region\n")
+    outfeed(*RUN)
+    assert files_in(outfeed.folder / "bank").keys() == {"all.json", "done"}
+
+
 def test_a_failed_destination_gets_each_run_in_order_and_holds_up_no_other(outfeed):
     write_job(outfeed, {"command": LOG}, {"to": "bank"}, export=REPLACE)
     down = outfeed.write("down", "")

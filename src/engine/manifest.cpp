@@ -11,6 +11,7 @@ std::map<std::string, StagedFile*> stage_manifests(const std::vector<const Expor
   struct Listing {
     const OutputSpec* first = nullptr;
     nlohmann::ordered_json files = nlohmann::ordered_json::array();
+    std::map<const StagedFile*, size_t> positions;
   };
   std::map<std::string, Listing> listings;
   for (const ExportRun* exported : exports) {
@@ -23,6 +24,13 @@ std::map<std::string, StagedFile*> stage_manifests(const std::vector<const Expor
       // Paths start at the manifest, so that they still hold when the folder is moved or delivered.
       const fs::path folder = fs::absolute(path).lexically_normal().parent_path();
       for (const OutputFile& file : files) {
+        // A file that a later export appended to is listed once.
+        const auto [entry, is_new] = listing.positions.try_emplace(&file.staged, listing.files.size());
+        if (!is_new) {
+          nlohmann::ordered_json& rows = listing.files[entry->second]["rows"];
+          rows = rows.get<uint64_t>() + file.rows;
+          continue;
+        }
         listing.files.push_back(
             {{"path", fs::absolute(file.staged.path()).lexically_normal().lexically_proximate(folder).string()},
              {"rows", file.rows},

@@ -105,19 +105,23 @@ void DeliveryPlan::add_files(const ExportRun& exported) {
 
 void DeliveryPlan::finish(const std::vector<const ExportRun*>& exports,
                           const std::map<std::string, StagedFile*>& manifests) {
+  const auto manifest_of = [&](const ExportRun& exported, const Leg& leg) -> StagedFile* {
+    const std::optional<Code>& path = leg.staged.output.spec().manifest;
+    const auto found = path ? manifests.find(run_.resolved(expand(*path, exported.variables()))) : manifests.end();
+    return found == manifests.end() ? nullptr : found->second;
+  };
   for (const ExportRun* exported : exports) {
     for (const Leg& leg : legs_of(*exported)) {
-      const std::optional<Code>& path = leg.staged.output.spec().manifest;
-      const auto manifest =
-          path ? manifests.find(run_.resolved(expand(*path, exported->variables()))) : manifests.end();
-      if (manifest == manifests.end()) continue;
-      Original original = {*manifest->second, file_name_of(manifest->first), 0, Encoding()};
+      StagedFile* manifest = manifest_of(*exported, leg);
+      if (manifest == nullptr) continue;
+      Original original = {*manifest, file_name_of(manifest->path()), 0, Encoding()};
       add_original(leg, original, nullptr);
     }
   }
   for (const ExportRun* exported : exports) {
     for (const Leg& leg : legs_of(*exported)) {
-      if (leg.target.options.marker && !leg.staged.files.empty()) add_marker(leg, exported->variables());
+      const bool sends_any = !leg.staged.files.empty() || manifest_of(*exported, leg) != nullptr;
+      if (leg.target.options.marker && sends_any) add_marker(leg, exported->variables());
     }
   }
 }
