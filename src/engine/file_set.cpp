@@ -8,6 +8,7 @@
 #include "deliver/outbox.h"
 #include "deliver/packing.h"
 #include "engine/existing_file.h"
+#include "engine/existing_labels.h"
 #include "read/open_source.h"
 #include "script/chooser.h"
 #include "write/workbook.h"
@@ -250,6 +251,8 @@ void FileSet::begin_file(Series& series, int64_t part, const LaidRow* first) {
     }
   }
   const bool is_shared = !context_.rehearsing && context_.run.shared_files.has(path);
+  // With no row, the source may not even have said what its columns are.
+  if (!is_shared && first != nullptr) require_same_labels(file.staged, output_);
   const bool continues =
       is_shared ? file.size() + file.staged.existing_size() > 0 : continue_file(file.staged, output_.layout());
   in_file(file, [&] {

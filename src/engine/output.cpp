@@ -157,6 +157,14 @@ std::vector<FieldPosition> Output::positions() const {
   return rules_[0].rows ? rules_[0].rows->fields().positions() : std::vector<FieldPosition>();
 }
 
+std::vector<const RowLayout*> Output::row_layouts() const {
+  std::vector<const RowLayout*> layouts;
+  for (const Rule& rule : rules_) {
+    if (rule.rows) layouts.push_back(&*rule.rows);
+  }
+  return layouts;
+}
+
 std::vector<Child*> Output::children() {
   std::vector<Child*> children;
   for (Rule& rule : rules_) {

@@ -52,6 +52,8 @@ class Output {
   const FileLayout& layout() const { return *layout_; }
   const XmlTools* xml_tools() const { return xml_tools_.get(); }
   std::vector<FieldPosition> positions() const;
+  // One for each rule, or none when records are copied.
+  std::vector<const RowLayout*> row_layouts() const;
   std::vector<Child*> children();
   const std::vector<size_t>& used_columns() const { return uses_.columns; }
 

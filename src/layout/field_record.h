@@ -15,6 +15,8 @@ class FieldRecord {
 
   const Uses& uses() const { return uses_; }
   std::vector<FieldPosition> positions() const { return writer_->positions(); }
+  std::vector<std::string> labels() const { return writer_->labels(); }
+  const Wrapper& wrapper() const { return wrapper_; }
   const Format& format() const { return *format_; }
   // The row of names, with its line end. Nothing in a format that names each value.
   std::optional<std::string> names_row() const;

@@ -30,6 +30,7 @@ class Records {
           const RecordContext& context);
 
   bool empty() const { return records_.empty(); }
+  size_t size() const { return records_.size(); }
   const Uses& uses() const { return uses_; }
   // The row of names, when one of the records holds it.
   const std::optional<std::string>& names_row() const { return names_row_; }

@@ -76,6 +76,8 @@ class RecordWriter {
   }
   // For fixed width only, in order of position.
   virtual std::vector<FieldPosition> positions() const { return {}; }
+  // For JSON lines and XML only: the fields' names as the file spells them.
+  virtual std::vector<std::string> labels() const { return {}; }
 };
 
 class Format {

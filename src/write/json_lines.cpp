@@ -14,8 +14,8 @@ constexpr TypeSet kBareInJson = {Type::integer, Type::decimal, Type::boolean};
 class JsonLineWriter : public TextWriter {
  public:
   JsonLineWriter(const Format& format, const RecordShape& shape, const std::string& line_end)
-      : TextWriter(format, shape), last_("}" + line_end) {
-    require_distinct_names(shape, field_names(shape));
+      : TextWriter(format, shape), labels_(field_names(shape)), last_("}" + line_end) {
+    require_distinct_names(shape, labels_);
     rules_.special.add_controls();
     rules_.special.add("\"\\");
     const TypeSet strings = (kBareInJson | TypeSet{Type::null, Type::floating}).inverse();
@@ -30,6 +30,8 @@ class JsonLineWriter : public TextWriter {
                 quote.empty() ? kBareInJson : strings);
     }
   }
+
+  std::vector<std::string> labels() const override { return labels_; }
 
  private:
   void write_string(std::string_view text, Buffer& to) const {
@@ -55,6 +57,7 @@ class JsonLineWriter : public TextWriter {
     if (field + 1 == keys_.size()) to.append(last_);
   }
 
+  std::vector<std::string> labels_;
   std::vector<std::string> keys_;
   std::string last_;
 };

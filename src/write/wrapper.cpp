@@ -85,6 +85,21 @@ size_t tag_end(std::string_view text, size_t from) {
   return from;
 }
 
+// Outermost first.
+std::vector<std::string> unclosed_elements(std::string_view text) {
+  std::vector<std::string> unclosed;
+  for (size_t tag = 0, end = 0; (tag = text.find('<', end)) != std::string::npos;) {
+    end = tag_end(text, tag);
+    if (end == std::string::npos) break;
+    if (text[tag + 1] == '/' && !unclosed.empty()) {
+      unclosed.pop_back();
+    } else if (text[end - 1] != '/' && text[tag + 1] != '!' && text[tag + 1] != '?') {
+      unclosed.push_back(tag_name(text.substr(tag + 1)));
+    }
+  }
+  return unclosed;
+}
+
 std::string declared_encoding(const Encoding& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   if (encoding.is_utf8()) return "UTF-8";
@@ -120,6 +135,10 @@ Wrapper Wrapper::around_record(const Format& format, const std::optional<Code>& 
   std::string middle;
   std::string after = text.substr(mark + 1);
   outline.require_well_formed(before + after);
+  wrapper.outline = text;
+  if (const auto unclosed = unclosed_elements(in_tag ? before + '>' : before); !unclosed.empty()) {
+    wrapper.element = unclosed.back();
+  }
   if (in_tag) {
     // Each attribute brings its own space.
     before.erase(before.find_last_not_of(" \t\r\n") + 1);
@@ -147,16 +166,7 @@ Wrapper Wrapper::around_file(const Format& format, const Scope& scope) {
   std::string& open = outline.text;
   if (!open.starts_with('<')) open = "<" + open + ">";
   // Several start tags may be nested, and whole elements may stand among them.
-  std::vector<std::string> unclosed;
-  for (size_t tag = 0, end = 0; (tag = open.find('<', end)) != std::string::npos;) {
-    end = tag_end(open, tag);
-    if (end == std::string::npos) break;
-    if (open[tag + 1] == '/' && !unclosed.empty()) {
-      unclosed.pop_back();
-    } else if (open[end - 1] != '/' && open[tag + 1] != '!' && open[tag + 1] != '?') {
-      unclosed.push_back(tag_name(std::string_view(open).substr(tag + 1)));
-    }
-  }
+  const std::vector<std::string> unclosed = unclosed_elements(open);
   if (unclosed.empty()) outline.refuse("give `xml_root` a name or a start tag, and no end tag");
   std::string close;
   for (const std::string& name : unclosed) close.insert(0, "</" + name + ">");

@@ -17,6 +17,9 @@ struct Wrapper {
   Markup before_fields;
   Markup before_nested;
   Markup after_nested;
+  // Of a record: the element that holds its fields, if one does, and its template with no values.
+  std::string element;
+  std::string outline;
 };
 
 }  // namespace outfeed

@@ -49,14 +49,15 @@ class XmlFieldWriter : public TextWriter {
       : TextWriter(format, shape), options_(format.options()) {
     rules_.special = xml_special_bytes(options_.xml_style == XmlStyle::attributes);
     rules_.special_size = 0;
-    std::vector<std::string> names;
     for (const FieldShape& field : shape.fields) {
-      names.push_back(name_of(field.name));
-      tags_.push_back(tags_for(format, names.back()));
+      labels_.push_back(name_of(field.name));
+      tags_.push_back(tags_for(format, labels_.back()));
       add_field(tags_.back().open, tags_.back().close, TypeSet{Type::null}.inverse());
     }
-    require_distinct_names(shape, names);
+    require_distinct_names(shape, labels_);
   }
+
+  std::vector<std::string> labels() const override { return labels_; }
 
  private:
   struct Tags {
@@ -98,6 +99,7 @@ class XmlFieldWriter : public TextWriter {
   }
 
   const FormatOptions& options_;
+  std::vector<std::string> labels_;
   std::vector<Tags> tags_;
 };
 
