@@ -24,8 +24,8 @@ ODD_ROWS = 'region\n"a\r\nDELE x"\n"é 50% +#;type=a"\n'
 ODD_FILES = {"a%0D%0ADELE x.csv": 'region\n"a\r\nDELE x"\n', "é 50%25 +#;type=a.csv": "region\né 50% +#;type=a\n"}
 
 
-def smtp_table(port, more=""):
-    return f'[smtp]\nurl = "smtp://{HOST}:{port}"\nfrom = "Zoë <feeds@example.org>"\n{more}\n'
+def smtp_table(port, more="", scheme="smtp"):
+    return f'[smtp]\nurl = "{scheme}://{HOST}:{port}"\nfrom = "Zoë <feeds@example.org>"\n{more}\n'
 
 
 @pytest.fixture(scope="module")
@@ -224,9 +224,12 @@ def test_mail_attaches_each_file(outfeed, smtp):
     assert (smtp.mails[0]["From"], smtp.mails[0]["Bcc"]) == ("Zoë <feeds@example.org>", None)
 
 
-def test_mail_logs_in_under_tls(outfeed, certificate):
-    with running_smtp(certificate, PASSWORD) as smtp:
-        write_job(outfeed, {"to": "mailto:a@example.org"}, top=smtp_table(smtp.port, f'password = "{PASSWORD}"'))
+@pytest.mark.filterwarnings("ignore:Requiring AUTH while not requiring TLS")
+@pytest.mark.parametrize("scheme", ["smtp", "smtps"])
+def test_mail_logs_in_under_tls(outfeed, certificate, scheme):
+    with running_smtp(certificate, PASSWORD, implicit_tls=scheme == "smtps") as smtp:
+        table = smtp_table(smtp.port, f'password = "{PASSWORD}"', scheme)
+        write_job(outfeed, {"to": "mailto:a@example.org"}, top=table)
         assert_kept_secret(outfeed, PASSWORD, outfeed(*RUN, code=4, says="certificate"))
         outfeed(*DELIVER, env={"SSL_CERT_FILE": str(certificate)})
         assert smtp.attachments() == [("pay.csv", ROWS.encode())]
@@ -283,6 +286,18 @@ def test_a_jms_consumer_gets_a_file_as_persistent_text(outfeed, activemq):
     assert activemq.drain("exclude") == [plain]
     assert activemq.drain("header") == [plain | info]
     assert texts_in(activemq, "body") == [" ".join(f"{key}={value}" for key, value in info.items()) + "\n" + rows]
+
+
+def test_a_topic_is_reached_under_tls(outfeed, activemq):
+    # The broker copies what a topic of this name gets to such a queue, once that exists.
+    subscriber = "Consumer.test.VirtualTopic.pay"
+    assert texts_in(activemq, subscriber) == []
+    entry = {"to": f"stomp+ssl://acme@{HOST}:{activemq.tls_port}/topic/VirtualTopic.pay", "password": broker.PASSWORD}
+    write_job(outfeed, entry, rows=MANY_ROWS, export="bom = true")
+    outfeed(*RUN, code=4, says=["certificate", "ca_file"])
+    write_job(outfeed, entry | {"ca_file": activemq.certificate})
+    outfeed(*DELIVER)
+    assert texts_in(activemq, subscriber) == [MANY_ROWS]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.servers.process import HOST, free_port, listening, server_folder, serving
+from tests.servers.certificates import make_certificate
+from tests.servers.process import HOST, free_port, listening, run, server_folder, serving
 
 PASSWORD = "broker-S3cret"
 HOME = "/usr/share/activemq"
@@ -24,6 +25,7 @@ CONFIGURATION = """<beans xmlns="http://www.springframework.org/schema/beans"
     <transportConnectors>
       <transportConnector uri="tcp://{host}:{jms}"/>
       <transportConnector uri="stomp://{host}:{stomp}"/>
+      <transportConnector uri="stomp+ssl://{host}:{tls}"/>
     </transportConnectors>
   </broker>
 </beans>"""
@@ -32,6 +34,8 @@ CONFIGURATION = """<beans xmlns="http://www.springframework.org/schema/beans"
 @dataclass
 class ActiveMq:
     port: int
+    tls_port: int
+    certificate: Path
     consumer: subprocess.Popen
 
     def drain(self, queue):
@@ -43,12 +47,16 @@ class ActiveMq:
 @contextmanager
 def running_activemq():
     with server_folder(None) as folder:
-        jms, stomp = free_port(), free_port()
-        (folder / "broker.xml").write_text(CONFIGURATION.format(host=HOST, jms=jms, stomp=stomp, password=PASSWORD))
-        broker = [*JAVA, f"-Dactivemq.home={HOME}", f"-Dactivemq.base={folder}", "-jar", f"{HOME}/bin/activemq.jar"]
+        jms, stomp, tls = free_port(), free_port(), free_port()
+        configuration = CONFIGURATION.format(host=HOST, jms=jms, stomp=stomp, tls=tls, password=PASSWORD)
+        (folder / "broker.xml").write_text(configuration)
+        certificate, keys = make_certificate(folder), folder / "keys.p12"
+        run(["openssl", "pkcs12", "-export", "-in", certificate, "-out", keys, "-passout", f"pass:{PASSWORD}"])
+        broker = [*JAVA, f"-Djavax.net.ssl.keyStore={keys}", f"-Djavax.net.ssl.keyStorePassword={PASSWORD}"]
+        broker += [f"-Dactivemq.home={HOME}", f"-Dactivemq.base={folder}", "-jar", f"{HOME}/bin/activemq.jar"]
         broker += ["start", f"xbean:file:{folder}/broker.xml"]
         drain = [*JAVA, "-cp", f"{HOME}/lib/*", Path(__file__).with_name("Drain.java")]
         drain += [f"tcp://{HOST}:{jms}", "acme", PASSWORD]
-        with serving(broker, folder, None, lambda: listening(stomp), signal.SIGKILL):
+        with serving(broker, folder, None, lambda: listening(tls), signal.SIGKILL):
             with subprocess.Popen(drain, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as consumer:
-                yield ActiveMq(stomp, consumer)
+                yield ActiveMq(stomp, tls, certificate, consumer)

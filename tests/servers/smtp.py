@@ -31,19 +31,21 @@ class Mailbox:
 
 
 @contextmanager
-def running_smtp(certificate=None, password=None):
-    """With a certificate it demands STARTTLS, and then the password."""
+def running_smtp(certificate=None, password=None, implicit_tls=False):
+    """With a certificate it demands STARTTLS, or TLS from the first byte, and then the password."""
     mailbox = Mailbox()
     options = {}
     if certificate:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate)
         options = {
-            "tls_context": context,
-            "require_starttls": True,
             "auth_required": True,
             "authenticator": lambda *call: AuthResult(success=call[-1].password == password.encode(), handled=False),
         }
+        if implicit_tls:
+            options |= {"ssl_context": context, "auth_require_tls": False}
+        else:
+            options |= {"tls_context": context, "require_starttls": True}
     controller = Controller(mailbox, hostname=HOST, port=mailbox.port, server_hostname="test", **options)
     controller.start()
     try:
