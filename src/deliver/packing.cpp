@@ -22,11 +22,13 @@ void check_message_text(std::string_view text) {
 void pack_text(const File& file, const Encoding& encoding, const ByteSink& sink) {
   Decoder decoder(encoding);
   Buffer text;
+  bool is_first = true;
   const auto pass_on = [&](std::string_view bytes, bool last) {
     text.clear();
     decoder.decode(bytes, last, text);
     check_message_text(text.view());
-    sink(text.view());
+    const bool has_mark = std::exchange(is_first, false) && text.view().starts_with(kUtf8Mark);
+    sink(text.view().substr(has_mark ? kUtf8Mark.size() : 0));
   };
   copy_range(file, 0, file.size(), [&](std::string_view bytes) { pass_on(bytes, false); });
   pass_on("", true);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "value/utf8.h"
 
 namespace outfeed {
 namespace {
@@ -14,7 +15,7 @@ std::string comparable_lines(std::string_view bytes, const Encoding& encoding) {
   Buffer text;
   Decoder(encoding).decode(bytes, false, text);
   std::string lines = folded_name(text.view());
-  if (lines.starts_with("\xEF\xBB\xBF")) lines.erase(0, 3);
+  if (lines.starts_with(kUtf8Mark)) lines.erase(0, kUtf8Mark.size());
   std::erase_if(lines, [](char byte) { return byte == '"' || byte == ' '; });
   std::ranges::replace(lines, '\r', '\n');
   return "\n" + lines + "\n";
