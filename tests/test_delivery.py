@@ -242,3 +242,12 @@ def test_a_key_may_be_a_file_and_must_exist(outfeed, keyring):
     outfeed(*DELIVER, "--resend", 1, env=keyring)
     assert outfeed.shell("gpg --batch -d bank/pay.csv.pgp", env=keyring).text == ROWS
     assert json.loads(outfeed.shell("gpg --batch -d bank/list.json.pgp", env=keyring).text)["job"] == "job"
+
+
+def test_a_key_that_nothing_uses_is_a_bad_job(outfeed, keyring):
+    write_job(outfeed, export='encrypt_to = ["bank@example.org"]')
+    outfeed(*RUN, code=2, says="there is no `deliver`")
+    write_job(outfeed, {"to": "bank"}, top='defaults.encrypt_to = ["bank@example.org"]')
+    outfeed.write("job.toml", outfeed.read("job.toml") + '[[export]]\npath = "out/own.csv"\n')
+    outfeed(*RUN, env=keyring)
+    assert [path.name for path in (outfeed.folder / "bank").iterdir()] == ["pay.csv.pgp"]

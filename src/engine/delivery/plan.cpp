@@ -30,6 +30,22 @@ void check_broker_output(const Target& target, const Output& output) {
   }
 }
 
+// Only what is delivered is encrypted or signed, which whoever set such a key to no effect did not expect.
+void check_openpgp_is_used(const OutputSpec& output, const Job& job) {
+  for (const char* key : {"encrypt_to", "sign_with"}) {
+    if (!output.origins.has(key) || !output.deliver.empty()) continue;
+    // From [defaults], or from an export with rules, it may be meant for others.
+    const auto uses_it = [&](const OutputSpec& other) {
+      return !other.deliver.empty() && other.origins.of(key).to_string() == output.origins.of(key).to_string();
+    };
+    const auto has_user = [&](const ExportSpec& spec) { return std::ranges::any_of(spec.outputs, uses_it); };
+    if (std::ranges::any_of(job.exports, has_user)) continue;
+    throw Error::bad_job(output.origins.of(key),
+                         fmt::format("`{}` applies to delivered files, and there is no `deliver`", key),
+                         "add one, which may be to a folder; `keep` = false then removes the plain file");
+  }
+}
+
 std::string marker_name(const Code& marker, const Variables& variables) {
   std::string name = expand(marker, variables);
   if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos ||
@@ -59,6 +75,7 @@ Target target_of(const DeliveryOptions& options, const Variables& variables, con
 
 void check_deliveries(const ExportRun& exported, const Job& job) {
   for (const Output* output : exported.outputs()) {
+    check_openpgp_is_used(output->spec(), job);
     for (const DeliveryOptions& options : output->spec().deliver) {
       located(options.origins, [&] {
         const Target target = target_of(options, exported.variables(), job);
