@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.servers.fixtures"]
+pytest_plugins = ["tests.sanitizers", "tests.servers.fixtures"]
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("OUTFEED", ROOT / "build/release/outfeed")).resolve()
