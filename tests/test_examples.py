@@ -2,11 +2,12 @@
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-EXAMPLES = sorted((Path(__file__).resolve().parent.parent / "examples").glob("*/job.toml"))
+from tests.conftest import ROOT
+
+EXAMPLES = sorted(ROOT.glob("examples/*/job.toml"))
 
 
 @pytest.mark.parametrize("job", EXAMPLES, ids=lambda job: job.parent.name)
