@@ -61,19 +61,49 @@ def toml_text(text):
     return json.dumps(text, ensure_ascii=False)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_expressions_agree(outfeed, answers, seed):
-    random = Random(seed)
-    expressions = [f"({random_expression(random)})::text" for _ in range(1000)]
+def assert_agreement(outfeed, answers, expressions, most_refused=0):
+    expressions = [f"({expression})::text" for expression in expressions]
     replies = answers(f"select {expression} from awkward order by id" for expression in expressions)
     wanted = {expression: reply for expression, reply in zip(expressions, replies) if reply is not None}
-    assert replies.count(None) < 20
+    assert replies.count(None) <= most_refused
 
     fields = ",\n".join(f'{{ name = "c{n}", value = {toml_text(expression)} }}' for n, expression in enumerate(wanted))
     [lines] = run_exports(outfeed, [f'format = "jsonl"\ncolumns = [{fields}]'])
     records = [json.loads(line) for line in lines]
     for number, (expression, reply) in enumerate(wanted.items()):
         assert [record[f"c{number}"] for record in records] == reply, expression
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_expressions_agree(outfeed, answers, seed):
+    random = Random(seed)
+    assert_agreement(outfeed, answers, [random_expression(random) for _ in range(1000)], most_refused=20)
+
+
+def test_arithmetic_on_quotients_agrees_once_rounded(outfeed, answers):
+    formulas = [
+        "n * (m / 12) * (i / 365.0)",
+        "(n / 7) * (m / 3) * (k / 11.0) - 123456789012.34",
+        "n * (1 + m / 1200) * (1 + m / 1200) * (1 + m / 1200)",
+        "(m / 3000) * (m / 7000) * 1e9",
+        "n / 3 + 12345678901234567890.12",
+        "(n / 3) * (1.07 ^ 30) * (m / 7)",
+        "sqrt(abs(m))",
+    ]
+    assert_agreement(outfeed, answers, [f"round({formula}, 6)" for formula in formulas])
+
+
+def test_rarer_spellings_agree(outfeed, answers):
+    classes = [r"[\W_]", "[^[:print:]]", "[[:punct:]]", "[[:graph:]]", "[[:cntrl:]]"]
+    expressions = [
+        *(rf"regexp_replace(s || E'€\t', '{pattern}', '#', 'g')" for pattern in classes),
+        "regexp_replace(t, 'a', '#', 'ic')",
+        "d + interval '1 month - 1 day'",
+        "interval '1:30.5'",
+        "to_number('555-1234', '999-9999')",
+        "to_char(i, '999.')",
+    ]
+    assert_agreement(outfeed, answers, expressions)
 
 
 def test_orders_agree(outfeed, answers):

@@ -274,6 +274,10 @@ class Binder {
     if (!is_function(name)) throw unknown_function(syntax);
     // Only text as such is a pattern for substring(); an untyped value is a position.
     if (name == "substring" && arguments.size() == 2 && arguments[1].type() == Type::untyped) name = "substr";
+    // PostgreSQL rounds only decimals to a scale, and its sqrt() of one is a decimal where ours is a float.
+    if ((name == "round" || name == "trunc") && arguments.size() == 2 && arguments[0].type() == Type::floating) {
+      arguments[0] = cast(compilation_, arguments[0], "numeric");
+    }
     if (name == "age" && arguments.size() == 1) arguments.insert(arguments.begin(), start_of_run(Type::date, syntax));
     if (name == "to_char" && arguments.size() == 2 && is_pattern_for_dates(arguments[1]) &&
         conversion_cost(arguments[0], kAnyTemporal)) {

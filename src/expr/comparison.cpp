@@ -279,14 +279,22 @@ class Extreme final : public Node {
   int winning_;
 };
 
+bool is_known(const Operand& operand) { return operand.constant() != nullptr && !operand.constant()->is_null(); }
+
+// due + 30 > '2025-03-04'
+bool is_sum_beside_date(const Operand& sum, const Operand& other) {
+  if (sum.nature != Operand::Nature::number_or_date || !other.is_open() || !is_known(other)) return false;
+  int64_t days = 0;
+  return parse_plain_date(other.constant()->text.substr(0, 10), days);
+}
+
 // Wide enough that reading an untyped side loses nothing: 1.5 beside an integer, or 09:30 on a date.
 Type compared_type(const Compilation& compilation, const Operand& left, const Operand& right) {
+  if (is_sum_beside_date(left, right) || is_sum_beside_date(right, left)) return Type::timestamp;
   const Type type = common_type(compilation, std::array{left, right}, "compare");
   if (type == Type::integer) return Type::decimal;
   return type == Type::date && (left.type() == Type::untyped || right.type() == Type::untyped) ? Type::timestamp : type;
 }
-
-bool is_known(const Operand& operand) { return operand.constant() != nullptr && !operand.constant()->is_null(); }
 
 // The wall-clock time of quoted text such as '2025-03-04' or '2025-03-04 09:30'.
 std::optional<int64_t> quoted_date(const Operand& operand) {

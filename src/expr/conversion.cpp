@@ -290,6 +290,10 @@ Operand convert(const Compilation& compilation, const Operand& operand, Type wan
                    : change_type(compilation, operand, wanted);
 }
 
+void convert_all(const Compilation& compilation, Operands& operands, Type type) {
+  for (Operand& operand : operands) operand = convert(compilation, operand, type);
+}
+
 Type common_type(const Compilation& compilation, std::span<const Operand> operands, std::string_view verb) {
   const Operand* widest = nullptr;
   bool untyped = false;

@@ -19,6 +19,7 @@ Operand column_operand(size_t column, const Schema& schema, absl::TimeZone zone)
 std::optional<int> conversion_cost(const Operand& operand, Type wanted);
 // The conversion that needs no cast.
 Operand convert(const Compilation& compilation, const Operand& operand, Type wanted);
+void convert_all(const Compilation& compilation, Operands& operands, Type type);
 // The type that all the operands convert to. `verb` is for the message: "cannot VERB a with b".
 Type common_type(const Compilation& compilation, std::span<const Operand> operands, std::string_view verb);
 

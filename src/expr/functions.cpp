@@ -195,10 +195,13 @@ Operand call_function(const Compilation& compilation, std::string_view name, Ope
   for (size_t index = 0; index < arguments.size(); ++index) {
     arguments[index] = convert(compilation, arguments[index], best->parameters[index]);
   }
-  return compilation.derive(
-      std::make_shared<FunctionCall>(*best, arguments, prepared_once(compilation, *best, arguments),
-                                     compilation.conventions.zone),
-      arguments);
+  if (std::ranges::any_of(arguments, &Operand::is_approximate)) best = &approximate_form_of(*best);
+  const auto node = std::make_shared<FunctionCall>(*best, arguments, prepared_once(compilation, *best, arguments),
+                                                   compilation.conventions.zone);
+  Operand result = compilation.derive(node, arguments);
+  if (name == "/" || name == "power") result.is_approximate = result.type() == Type::decimal;
+  if (name == "round" || name == "trunc") result.is_approximate = false;
+  return result;
 }
 
 Operand concatenation(const Compilation& compilation, Operands parts, Joining joining) {

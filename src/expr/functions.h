@@ -82,6 +82,8 @@ std::span<const Function> text_functions();
 std::span<const Function> pattern_functions();
 std::span<const Function> number_functions();
 std::span<const Function> time_functions();
+// The form to use when an argument is approximate, which for most functions is the same one.
+const Function& approximate_form_of(const Function& function);
 
 // For suggestions.
 std::vector<std::string> function_names();

@@ -60,6 +60,7 @@ class IntervalReader {
     do {
       const bool negative = skip('-');
       if (!negative) skip('+');
+      rest_ = trimmed(rest_);
       const double count = number();
       const Interval part = skip(':') ? clock(count) : in_units(count);
       total = add(total, negative ? negate(part) : part);
@@ -80,15 +81,18 @@ class IntervalReader {
   double number() {
     double count = 0;
     const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), count, std::chars_format::fixed);
-    if (error != std::errc()) throw unreadable();
+    if (error != std::errc() || rest_.starts_with('-')) throw unreadable();
     rest_ = {end, rest_.end()};
     return count;
   }
 
-  Interval clock(double hours) {
-    const double minutes = number();
-    const double seconds = skip(':') ? number() : 0;
-    return scaled({0, 0, kMicrosPerSecond}, (hours * 60 + minutes) * 60 + seconds, 1);
+  // H:M:S or H:M, but M:S when the second has a fraction.
+  Interval clock(double first) {
+    const double second = number();
+    if (second >= 60) throw unreadable();
+    double seconds = first * 60 + second;
+    if (second == std::trunc(second)) seconds = seconds * 60 + (skip(':') ? number() : 0);
+    return scaled({0, 0, kMicrosPerSecond}, seconds, 1);
   }
 
   // A number with no unit is seconds.

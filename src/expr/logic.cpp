@@ -132,10 +132,6 @@ Operand tested(const Compilation& compilation, const Operand& condition, Truth w
 
 }  // namespace
 
-void convert_all(const Compilation& compilation, Operands& operands, Type type) {
-  for (Operand& operand : operands) operand = convert(compilation, operand, type);
-}
-
 Operand all_of(const Compilation& compilation, Operands conditions) {
   return junction<Truth::no>(compilation, std::move(conditions));
 }

@@ -17,7 +17,4 @@ Operand truth_test(const Compilation& compilation, const Operand& condition, boo
 Operand first_match(const Compilation& compilation, Operands conditions, Operands results);
 Operand first_not_null(const Compilation& compilation, Operands choices);
 
-// Converts the operands to `type`.
-void convert_all(const Compilation& compilation, Operands& operands, Type type);
-
 }  // namespace outfeed

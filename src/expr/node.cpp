@@ -68,6 +68,7 @@ Operand Compilation::derive(NodePtr node, std::span<const Operand> inputs) const
     result.start = std::min(result.start, input.start);
     result.end = std::max(result.end, input.end);
     result.steps += input.steps;
+    result.is_approximate = result.is_approximate || (input.is_approximate && result.type() == Type::decimal);
   }
   if (result.steps > kMaxSteps) {
     throw fault(result, fmt::format("the expression passes the limit of {} a row", counted(kMaxSteps, "step")),

@@ -101,6 +101,8 @@ struct Operand {
   size_t end = 0;
   // How many nodes one evaluation may visit.
   uint64_t steps = 1;
+  // Made from a quotient or a power of decimals; see approximate.h.
+  bool is_approximate = false;
 
   Type type() const { return node->type(); }
   const Value* constant() const { return node->constant(); }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "expr/approximate.h"
 #include "expr/functions.h"
 #include "expr/number_pattern.h"
 #include "value/reading.h"
@@ -10,9 +11,11 @@ namespace outfeed {
 namespace {
 
 template <Decimal (*kOperation)(const Decimal&, const Decimal&), Type kResult>
-Value exact_operation(const Call& call) {
+Value decimal_operation(const Call& call) {
   return Value::of_number(kOperation(call.number(0), call.number(1)), kResult);
 }
+
+Decimal subtract_approximate(const Decimal& left, const Decimal& right) { return add_approximate(left, negate(right)); }
 
 // A result that is not finite is a fault unless an argument was not finite either.
 Value checked_float(const Call& call, double result) {
@@ -84,8 +87,8 @@ Value number_to_char(const Call& call) {
 std::span<const Function> number_functions() {
   using namespace sql;
   static constexpr Function kFunctions[] = {
-      {"+", {kDecimal, kDecimal}, kDecimal, exact_operation<add, kDecimal>},
-      {"+", {kInteger, kInteger}, kInteger, exact_operation<add, kInteger>},
+      {"+", {kDecimal, kDecimal}, kDecimal, decimal_operation<add, kDecimal>},
+      {"+", {kInteger, kInteger}, kInteger, decimal_operation<add, kInteger>},
       {"+",
        {kFloat, kFloat},
        kFloat,
@@ -93,8 +96,8 @@ std::span<const Function> number_functions() {
       {"+", {kDecimal}, kDecimal, first_argument},
       {"+", {kInteger}, kInteger, first_argument},
       {"+", {kFloat}, kFloat, first_argument},
-      {"-", {kDecimal, kDecimal}, kDecimal, exact_operation<subtract, kDecimal>},
-      {"-", {kInteger, kInteger}, kInteger, exact_operation<subtract, kInteger>},
+      {"-", {kDecimal, kDecimal}, kDecimal, decimal_operation<subtract, kDecimal>},
+      {"-", {kInteger, kInteger}, kInteger, decimal_operation<subtract, kInteger>},
       {"-",
        {kFloat, kFloat},
        kFloat,
@@ -102,20 +105,20 @@ std::span<const Function> number_functions() {
       {"-", {kDecimal}, kDecimal, negated_number},
       {"-", {kInteger}, kInteger, negated_number},
       {"-", {kFloat}, kFloat, [](const Call& call) { return Value::of_float(-call.real(0)); }},
-      {"*", {kDecimal, kDecimal}, kDecimal, exact_operation<multiply, kDecimal>},
-      {"*", {kInteger, kInteger}, kInteger, exact_operation<multiply, kInteger>},
+      {"*", {kDecimal, kDecimal}, kDecimal, decimal_operation<multiply, kDecimal>},
+      {"*", {kInteger, kInteger}, kInteger, decimal_operation<multiply, kInteger>},
       {"*",
        {kFloat, kFloat},
        kFloat,
        [](const Call& call) { return checked_float(call, call.real(0) * call.real(1)); }},
-      {"/", {kDecimal, kDecimal}, kDecimal, exact_operation<divide, kDecimal>},
-      {"/", {kInteger, kInteger}, kInteger, exact_operation<divide_whole, kInteger>},
+      {"/", {kDecimal, kDecimal}, kDecimal, decimal_operation<divide, kDecimal>},
+      {"/", {kInteger, kInteger}, kInteger, decimal_operation<divide_whole, kInteger>},
       {"/", {kFloat, kFloat}, kFloat, divide_floats},
-      {"%", {kDecimal, kDecimal}, kDecimal, exact_operation<modulo, kDecimal>},
-      {"%", {kInteger, kInteger}, kInteger, exact_operation<modulo, kInteger>},
-      {"mod", {kDecimal, kDecimal}, kDecimal, exact_operation<modulo, kDecimal>},
-      {"mod", {kInteger, kInteger}, kInteger, exact_operation<modulo, kInteger>},
-      {"div", {kDecimal, kDecimal}, kDecimal, exact_operation<divide_whole, kDecimal>},
+      {"%", {kDecimal, kDecimal}, kDecimal, decimal_operation<modulo, kDecimal>},
+      {"%", {kInteger, kInteger}, kInteger, decimal_operation<modulo, kInteger>},
+      {"mod", {kDecimal, kDecimal}, kDecimal, decimal_operation<modulo, kDecimal>},
+      {"mod", {kInteger, kInteger}, kInteger, decimal_operation<modulo, kInteger>},
+      {"div", {kDecimal, kDecimal}, kDecimal, decimal_operation<divide_whole, kDecimal>},
       {"power", {kDecimal, kDecimal}, kDecimal, decimal_power},
       {"power", {kFloat, kFloat}, kFloat, float_power},
       {"abs", {kDecimal}, kDecimal, absolute_number},
@@ -160,6 +163,19 @@ std::span<const Function> number_functions() {
        0b10},
   };
   return kFunctions;
+}
+
+const Function& approximate_form_of(const Function& function) {
+  using namespace sql;
+  static constexpr Function kForms[] = {
+      {"+", {kDecimal, kDecimal}, kDecimal, decimal_operation<add_approximate, kDecimal>},
+      {"-", {kDecimal, kDecimal}, kDecimal, decimal_operation<subtract_approximate, kDecimal>},
+      {"*", {kDecimal, kDecimal}, kDecimal, decimal_operation<multiply_approximate, kDecimal>},
+  };
+  for (const Function& form : kForms) {
+    if (form.name == function.name && form.parameters == function.parameters) return form;
+  }
+  return function;
 }
 
 }  // namespace outfeed

@@ -106,7 +106,7 @@ char* NumberPattern::write(const Decimal& number, char* to) const {
     if (token.part == Part::literal) put(token.literal);
     if (token.part == Part::minus) put(rounded.units < 0 ? '-' : blank);
     if (token.part == Part::separator) put(place > first ? ',' : blank);
-    if (token.part != Part::digit && token.part != Part::point) continue;
+    if (token.part != Part::digit && (token.part != Part::point || fraction_digits_ == 0)) continue;
     if (place >= first) put(std::exchange(opening, '\0'));
     put(token.part == Part::point ? '.' : place < first ? blank : place < last ? digit_at(place) : '\0');
     if (token.part == Part::digit) ++place;
@@ -116,6 +116,7 @@ char* NumberPattern::write(const Decimal& number, char* to) const {
 }
 
 Decimal NumberPattern::read(std::string_view text) const {
+  constexpr std::string_view kDigits = "0123456789";
   Decimal number;
   int digits = 0;
   bool after_point = false;
@@ -131,7 +132,10 @@ Decimal NumberPattern::read(std::string_view text) const {
     throw BadValue(text, fmt::format("does not fit the pattern {}", shown(pattern_)));
   }
   number.scale += shift_;
-  return text.find_first_of("-<") == std::string_view::npos ? number : negate(number);
+  // A hyphen between digits is no sign.
+  const bool negative = text.find_first_of("-<") < text.find_first_of(kDigits) ||
+                        text.find('-', text.find_last_of(kDigits)) != std::string_view::npos;
+  return negative ? negate(number) : number;
 }
 
 }  // namespace outfeed

@@ -1,5 +1,8 @@
 #include <re2/re2.h>
 
+#include <atomic>
+#include <mutex>
+
 #include "base/limits.h"
 #include "base/text.h"
 #include "expr/functions.h"
@@ -15,13 +18,40 @@ RE2::Options regex_options(bool ignore_case) {
   return options;
 }
 
-void require_usable(const RE2& regex, std::string_view written) {
-  if (regex.ok()) return;
-  throw BadValue(written, "is not a usable pattern: " + regex.error(),
-                 regex.error_code() == RE2::ErrorBadEscape || regex.error_code() == RE2::ErrorBadPerlOp
-                     ? "write it without back-references or look-around"
-                     : "");
-}
+// Threads that share an RE2 spend half their time on its lock, so each compiles its own when it first needs one.
+class Regex {
+ public:
+  // `written` is the user's pattern, for the BadValue that an unusable one throws.
+  Regex(std::string pattern, const RE2::Options& options, std::string_view written)
+      : pattern_(std::move(pattern)), options_(options) {
+    const RE2& regex = for_this_thread();
+    if (regex.ok()) return;
+    throw BadValue(written, "is not a usable pattern: " + regex.error(),
+                   regex.error_code() == RE2::ErrorBadEscape || regex.error_code() == RE2::ErrorBadPerlOp
+                       ? "write it without back-references or look-around"
+                       : "");
+  }
+
+  const RE2& for_this_thread() const {
+    static std::atomic<size_t> threads = 0;
+    thread_local const size_t thread = threads++;
+    Copy& copy = copies_[thread % copies_.size()];
+    std::call_once(copy.compiled, [&] { copy.regex = std::make_unique<RE2>(pattern_, options_); });
+    return *copy.regex;
+  }
+
+ private:
+  struct Copy {
+    std::once_flag compiled;
+    std::unique_ptr<RE2> regex;
+  };
+
+  std::string pattern_;
+  RE2::Options options_;
+  mutable std::array<Copy, 32> copies_;
+};
+
+const RE2& regex_of(const Call& call) { return call.ready<Regex>().for_this_thread(); }
 
 class LikePattern {
  public:
@@ -45,11 +75,11 @@ class LikePattern {
         simple = simple && !open_end_;
       }
     }
-    if (!simple) require_usable(regex_.emplace(regex, regex_options(ignore_case)), pattern);
+    if (!simple) regex_.emplace(regex, regex_options(ignore_case), pattern);
   }
 
   bool matches(std::string_view text) const {
-    if (regex_) return RE2::FullMatch(text, *regex_);
+    if (regex_) return RE2::FullMatch(text, regex_->for_this_thread());
     if (open_start_) return open_end_ ? text.find(literal_) != std::string_view::npos : text.ends_with(literal_);
     return open_end_ ? text.starts_with(literal_) : text == literal_;
   }
@@ -59,10 +89,10 @@ class LikePattern {
   std::string literal_;
   bool open_start_ = false;
   bool open_end_ = false;
-  std::optional<RE2> regex_;
+  std::optional<Regex> regex_;
 };
 
-// PostgreSQL's classes of letters cover all of Unicode, and its word boundaries have their own spellings.
+// PostgreSQL's classes cover all of Unicode, and its word boundaries have their own spellings.
 std::string in_re2_syntax(std::string_view pattern) {
   struct Respelling {
     std::string_view postgresql;
@@ -71,7 +101,7 @@ std::string in_re2_syntax(std::string_view pattern) {
   };
   static constexpr Respelling kRespellings[] = {
       {R"(\w)", R"([\pL\pN_])", R"(\pL\pN_)"},
-      {R"(\W)", R"([^\pL\pN_])", R"(\W)"},
+      {R"(\W)", R"([^\pL\pN_])", R"(\pZ\pS\pC\pM\p{Pd}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{Po})"},
       {R"(\y)", R"(\b)", R"(\y)"},
       {R"(\m)", R"(\b)", R"(\m)"},
       {R"(\M)", R"(\b)", R"(\M)"},
@@ -81,6 +111,10 @@ std::string in_re2_syntax(std::string_view pattern) {
       {"[:alnum:]", "[:alnum:]", R"(\pL\pN)"},
       {"[:upper:]", "[:upper:]", R"(\p{Lu})"},
       {"[:lower:]", "[:lower:]", R"(\p{Ll})"},
+      {"[:punct:]", "[:punct:]", R"(\pP\pS)"},
+      {"[:graph:]", "[:graph:]", R"(\pL\pM\pN\pP\pS)"},
+      {"[:print:]", "[:print:]", R"(\P{Cc})"},
+      {"[:cntrl:]", "[:cntrl:]", R"(\p{Cc})"},
   };
   constexpr size_t kCodeEscapeSize = 6;
   std::string result;
@@ -112,14 +146,13 @@ Function::Prepared compiled_regex(std::string_view pattern, std::string_view fla
                    "use g for every match, i to ignore case, or n to match within lines");
   }
   const bool by_line = flags.find_first_of("nm") != std::string_view::npos;
-  RE2::Options options = regex_options(flags.find('i') != std::string_view::npos);
+  const size_t case_flag = flags.find_last_of("ic");
+  RE2::Options options = regex_options(case_flag != std::string_view::npos && flags[case_flag] == 'i');
   options.set_dot_nl(!by_line);
   // PostgreSQL takes the longest match, unless the pattern has a lazy repeat.
   static const RE2 kLazyRepeat(R"((^|[^\\])[*+?}]\?)");
   options.set_longest_match(!RE2::PartialMatch(pattern, kLazyRepeat));
-  auto regex = std::make_shared<RE2>((by_line ? "(?m)" : "") + in_re2_syntax(pattern), options);
-  require_usable(*regex, pattern);
-  return regex;
+  return std::make_shared<Regex>((by_line ? "(?m)" : "") + in_re2_syntax(pattern), options, pattern);
 }
 
 template <size_t kFlags>
@@ -134,13 +167,13 @@ Function::Prepared prepare_like(const Call& call) {
 
 Value sql_like(const Call& call) { return Value::of_boolean(call.ready<LikePattern>().matches(call.text(0))); }
 
-Value sql_matches(const Call& call) { return Value::of_boolean(RE2::PartialMatch(call.text(0), call.ready<RE2>())); }
+Value sql_matches(const Call& call) { return Value::of_boolean(RE2::PartialMatch(call.text(0), regex_of(call))); }
 
 // The whole match, then \1 to \9. One that took no part has no address.
 using MatchGroups = std::array<re2::StringPiece, 10>;
 
 bool find_match(const Call& call, size_t start, MatchGroups& groups) {
-  const RE2& regex = call.ready<RE2>();
+  const RE2& regex = regex_of(call);
   const int count = std::min<int>(regex.NumberOfCapturingGroups() + 1, groups.size());
   return regex.Match(call.text(0), start, call.text(0).size(), RE2::UNANCHORED, groups.data(), count);
 }
@@ -211,7 +244,7 @@ std::span<const Function> pattern_functions() {
       {"substring",
        {kText, kText},
        kText,
-       [](const Call& call) { return matched_group(call, call.ready<RE2>().NumberOfCapturingGroups() > 0 ? 1 : 0); },
+       [](const Call& call) { return matched_group(call, regex_of(call).NumberOfCapturingGroups() > 0 ? 1 : 0); },
        0,
        prepare_regex<2>,
        0b10},

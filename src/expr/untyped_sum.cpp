@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "expr/approximate.h"
 #include "expr/conversion.h"
 #include "expr/functions.h"
 
@@ -10,7 +11,12 @@ namespace {
 class UntypedSum final : public Node {
  public:
   UntypedSum(const Operand& left, const Operand& right, bool subtracts, const Conventions& conventions)
-      : Node(Type::decimal), left_(left), right_(right), subtracts_(subtracts), conventions_(conventions) {}
+      : Node(Type::decimal),
+        left_(left),
+        right_(right),
+        subtracts_(subtracts),
+        is_approximate_(left.is_approximate || right.is_approximate),
+        conventions_(conventions) {}
 
   Value value(const Row& row) const override {
     const Value result = number_or_date(row);
@@ -56,7 +62,8 @@ class UntypedSum final : public Node {
 
   Value combine(const Value& left, const Value& right) const {
     if (left.type != Type::date && right.type != Type::date) [[likely]] {
-      return Value::of_number(subtracts_ ? subtract(left.number, right.number) : add(left.number, right.number));
+      const Decimal addend = subtracts_ ? negate(right.number) : right.number;
+      return Value::of_number(is_approximate_ ? add_approximate(left.number, addend) : add(left.number, addend));
     }
     if (left.type == right.type && subtracts_) return Value::of_number({left.ticks - right.ticks, 0});
     if (left.type == right.type || (right.type == Type::date && subtracts_)) {
@@ -71,6 +78,7 @@ class UntypedSum final : public Node {
   Side left_;
   Side right_;
   bool subtracts_;
+  bool is_approximate_;
   Conventions conventions_;
 };
 
