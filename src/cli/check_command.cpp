@@ -1,6 +1,6 @@
 #include "cli/common.h"
 #include "cli/console.h"
-#include "cli/summary.h"
+#include "cli/json_output.h"
 #include "engine/diagnose.h"
 
 namespace outfeed {
@@ -14,7 +14,7 @@ ExitCode check_job_file(const Arguments& arguments) {
   Problems problems = diagnose_job(draft, options, run_options(arguments), console);
   if (!problems.empty()) throw std::move(problems);
   if (arguments.has("json")) {
-    print_json(errors_json({}));
+    print_errors_json({});
   } else if (!arguments.has("quiet")) {
     print_message(file + ": no problems");
   }

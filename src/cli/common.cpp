@@ -7,6 +7,7 @@
 #include "base/ordered_map.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/json_output.h"
 #include "cli/launch.h"
 #include "cli/summary.h"
 #include "job/scalars.h"
@@ -162,7 +163,7 @@ ExitCode run_and_report(const Job& job, const Arguments& arguments) {
   console.clear_progress();
   if (summary.error && job.spelling) summary.error->respell(job.spelling);
   if (summary.error) print_error(*summary.error);
-  if (arguments.has("json")) print_json(summary_json(summary, options.dry_run, console.seconds()));
+  if (arguments.has("json")) print_run_json(summary, options.dry_run, console.seconds());
   if (!arguments.has("quiet") && !(arguments.has("json") && streams)) {
     print_message(summary_line(summary, options.dry_run, console.seconds()));
   }

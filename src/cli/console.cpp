@@ -11,14 +11,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "job/json_syntax.h"
 #include "server/activity.h"
 
 namespace outfeed {
 namespace {
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
-bool standard_output_is_reserved = false;
 
 // A failure to report has nowhere to be reported.
 void write_to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
@@ -47,12 +45,6 @@ void print_message(std::string_view line) { write_to_standard_error(std::string(
 
 void print_error(const Error& error) {
   print_message((error.origin().line == 0 ? "outfeed: " : "") + std::string(error.what()));
-}
-
-void reserve_standard_output() { standard_output_is_reserved = true; }
-
-void print_json(const Setting& value) {
-  standard_output_is_reserved ? write_to_standard_error(to_json(value)) : print_output(to_json(value));
 }
 
 bool is_watched() { return std::getenv(kWatchedVariable) != nullptr; }

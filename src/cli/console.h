@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "engine/engine.h"
-#include "job/setting.h"
 
 namespace outfeed {
 
@@ -16,10 +15,6 @@ void print_output(std::string_view text);
 void print_message(std::string_view line);
 // Starts with the place in a job file, where editors look for it, or else with the program's name.
 void print_error(const Error& error);
-
-// Says that standard output carries data, so that print_json() must use standard error.
-void reserve_standard_output();
-void print_json(const Setting& value);
 
 // Whether the designer started this process, and reads what it prints.
 bool is_watched();

@@ -18,8 +18,7 @@ ExitCode convert_job_file(const Arguments& arguments) {
   draft.problems.respell(draft.spelling);
   if (!draft.problems.empty()) throw std::move(draft.problems);
 
-  // {job} stays the same, whatever the new file is called.
-  if (!draft.document.find("name")) draft.document.prepend("name", Setting::of_text(default_job_name(file)));
+  pin_name(draft);
   print_output(printed_job(std::move(draft.document), arguments));
   return ExitCode::done;
 }

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/common.h"
 #include "cli/console.h"
-#include "cli/summary.h"
+#include "cli/json_output.h"
 #include "engine/delivery/deliver.h"
 
 namespace outfeed {
@@ -27,23 +27,6 @@ DeliveryRequest delivery_request(const Arguments& arguments) {
   return request;
 }
 
-Setting deliveries_as_json(const DeliveryReport& report) {
-  Setting json;
-  json.set("delivered", Setting::of_number(static_cast<int64_t>(report.sent)));
-  Setting& list = json.set("owed", Setting::of_list());
-  for (const OwedDelivery& owed : report.owed) {
-    Setting& entry = list.add({});
-    entry.set("run_number", Setting::of_number(static_cast<int64_t>(owed.run)));
-    entry.set("file", Setting::of_text(owed.file));
-    entry.set("to", Setting::of_text(owed.to));
-    entry.set("bytes", Setting::of_number(static_cast<int64_t>(owed.bytes)));
-    entry.set("unknown", Setting::of_boolean(owed.is_unknown));
-    entry.set("error", Setting::of_text(owed.error));
-  }
-  inherit(json, errors_json(report.error ? std::vector{*report.error} : std::vector<Error>()));
-  return json;
-}
-
 ExitCode deliver_and_report(const Arguments& arguments) {
   const DeliveryRequest request = delivery_request(arguments);
   const Job job = load_job(arguments);
@@ -53,7 +36,7 @@ ExitCode deliver_and_report(const Arguments& arguments) {
                                                 : deliver_job(job, options, request, console);
   if (report.error) print_error(*report.error);
   if (arguments.has("json")) {
-    print_json(deliveries_as_json(report));
+    print_deliveries_json(report);
   } else if (!arguments.has("quiet")) {
     for (const OwedDelivery& owed : report.owed) {
       print_output(fmt::format("run {}: {} to {}: {}\n", owed.run, owed.file, owed.to,

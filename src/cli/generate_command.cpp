@@ -5,19 +5,14 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "job/json_schema.h"
-#include "job/json_syntax.h"
 
 namespace outfeed {
 namespace {
 
 ExitCode print_generated(const Arguments& arguments) {
   const std::map<std::string, std::string (*)()> generators = {
-      {"schema", [] { return to_json(job_schema(), true); }},
-      {"bash", bash_completion},
-      {"zsh", zsh_completion},
-      {"fish", fish_completion},
-      {"man", man_page},
-      {"reference", reference_page},
+      {"schema", job_schema},    {"bash", bash_completion}, {"zsh", zsh_completion},
+      {"fish", fish_completion}, {"man", man_page},         {"reference", reference_page},
   };
   const std::string& wanted = arguments.operands.front();
   if (!generators.contains(wanted)) {

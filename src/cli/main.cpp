@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/help.h"
+#include "cli/json_output.h"
 #include "cli/summary.h"
 #include "job/urls.h"
 
@@ -68,7 +69,7 @@ ExitCode run_program(const std::vector<char*>& words) {
     std::ranges::for_each(errors, print_error);
     if (std::ranges::count(words, std::string_view("--json")) != 0) {
       // The exit status is that of the first failure, even if this cannot be written.
-      Problems().guard([&] { print_json(errors_json(errors)); });
+      Problems().guard([&] { print_errors_json(errors); });
     }
     return exit_code_of(errors);
   }

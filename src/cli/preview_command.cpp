@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/common.h"
 #include "cli/console.h"
+#include "cli/json_output.h"
 #include "value/number_field.h"
 
 namespace outfeed {
@@ -69,27 +70,13 @@ std::string preview_text(const Preview& preview) {
   return text;
 }
 
-Setting preview_json(const Preview& preview) {
-  Setting json;
-  json.set("whole", Setting::of_boolean(preview.whole));
-  Setting& files = json.set("files", Setting::of_list());
-  for (const PreviewFile& file : preview.files) {
-    Setting& entry = files.add({});
-    entry.set("export", Setting::of_text(file.export_name));
-    entry.set("path", Setting::of_text(file.path));
-    entry.set("rows", Setting::of_number(static_cast<int64_t>(file.rows)));
-    entry.set("text", Setting::of_text(file.text));
-  }
-  return json;
-}
-
 ExitCode preview_job_file(const Arguments& arguments) {
   const size_t rows = count_flag(arguments, "rows", 100'000).value_or(10);
   const Job job = load_job(arguments);
   Console console(true, job.spelling);
   const Preview preview = in_words_of(job, [&] { return preview_job(job, run_options(arguments), rows, console); });
   if (arguments.has("json")) {
-    print_json(preview_json(preview));
+    print_preview_json(preview);
     return ExitCode::done;
   }
   print_output(preview_text(preview));

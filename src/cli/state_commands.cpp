@@ -5,37 +5,15 @@
 #include "base/text.h"
 #include "cli/common.h"
 #include "cli/console.h"
+#include "cli/json_output.h"
 #include "engine/state_report.h"
+#include "job/scalars.h"
 
 namespace outfeed {
 namespace {
 
 constexpr int64_t kRunsShown = 20;
 constexpr size_t kFilesShown = 10;
-
-Setting whole_number(uint64_t number) { return Setting::of_number(static_cast<int64_t>(number)); }
-
-Setting run_as_json(const RunRecord& run) {
-  Setting json;
-  json.set("run_number", run.run_number ? whole_number(*run.run_number) : Setting{.kind = Setting::Kind::null});
-  json.set("started", Setting::of_text(run.started));
-  json.set("status", Setting::of_text(run.status));
-  json.set("seconds", {.kind = Setting::Kind::number, .text = fmt::format("{:.3f}", run.seconds)});
-  json.set("rows_read", whole_number(run.result.rows_read));
-  json.set("rows_written", whole_number(run.result.rows_written));
-  json.set("rows_filtered", whole_number(run.result.rows_filtered));
-  json.set("rows_rejected", whole_number(run.result.rows_rejected));
-  Setting& files = json.set("files", Setting::of_list());
-  for (const RecordedFile& file : run.result.files) {
-    Setting& entry = files.add({});
-    entry.set("path", Setting::of_text(file.path));
-    entry.set("rows", whole_number(file.rows));
-    entry.set("bytes", whole_number(file.bytes));
-  }
-  json.set("error", Setting::of_text(run.error));
-  json.set("log", Setting::of_text(run.log));
-  return json;
-}
 
 std::string run_as_text(const RunRecord& run, bool lists_all_files) {
   const RunResult& result = run.result;
@@ -51,8 +29,8 @@ std::string run_as_text(const RunRecord& run, bool lists_all_files) {
   if (shown < result.files.size())
     text += fmt::format("    ... and {}\n", counted(result.files.size() - shown, "more file"));
   const std::string log = run.log + (run.error.empty() ? "" : "error: " + run.error + '\n');
-  for (size_t start = 0, end = 0; (end = log.find('\n', start)) != std::string::npos; start = end + 1) {
-    text += "    " + log.substr(start, end + 1 - start);
+  for (const std::string_view line : split_at(log, '\n')) {
+    if (!line.empty()) text += fmt::format("    {}\n", line);
   }
   return text;
 }
@@ -66,30 +44,12 @@ ExitCode show_history(const Arguments& arguments) {
   if (only && runs.empty()) throw Error::bad_job({"--run"}, fmt::format("the history has no run {}", *only));
   std::reverse(runs.begin(), runs.end());
   if (arguments.has("json")) {
-    Setting json;
-    Setting& list = json.set("runs", Setting::of_list());
-    for (const RunRecord& run : runs) list.add(run_as_json(run));
-    print_json(json);
+    print_history_json(runs);
     return ExitCode::done;
   }
   if (runs.empty() && !arguments.has("quiet")) print_message(job.name + " has not run");
   for (const RunRecord& run : runs) print_output(run_as_text(run, only.has_value()));
   return ExitCode::done;
-}
-
-Setting state_as_json(const StateReport& report) {
-  Setting json;
-  json.set("path", Setting::of_text(report.path));
-  json.set("published_runs", whole_number(report.published_runs));
-  Setting& exports = json.set("exports", Setting::of_list());
-  for (const ExportState& exported : report.exports) {
-    Setting& entry = exports.add({});
-    entry.set("name", Setting::of_text(exported.name));
-    entry.set("watermark",
-              exported.watermark ? Setting::of_text(*exported.watermark) : Setting{.kind = Setting::Kind::null});
-    entry.set("changed", Setting::of_boolean(exported.is_changed));
-  }
-  return json;
 }
 
 std::string state_as_text(const StateReport& report) {
@@ -113,7 +73,7 @@ ExitCode show_state(const Arguments& arguments) {
   }
   const StateReport report = job_state_report(job, options);
   if (arguments.has("json")) {
-    print_json(state_as_json(report));
+    print_state_json(report);
   } else if (!arguments.has("quiet")) {
     print_output(state_as_text(report));
   }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "expr/template.h"
 #include "job/binder.h"
+#include "job/job_files.h"
 #include "job/scalars.h"
 #include "job/urls.h"
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "expr/template.h"
 #include "job/binder.h"
+#include "job/job_files.h"
 #include "job/scalars.h"
 #include "job/urls.h"
 #include "read/open_source.h"
@@ -175,8 +176,6 @@ const Setting* find_source(const TableBinder& keys) {
   }
   return nullptr;
 }
-
-bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_'; }
 
 // Whether the SQL that follows a table in a FROM clause starts by giving it a name.
 bool starts_with_alias(std::string_view sql) {

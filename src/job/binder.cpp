@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/file.h"
+#include "job/job_files.h"
 #include "job/scalars.h"
 
 namespace outfeed {
@@ -86,30 +86,6 @@ double TableBinder::as_seconds(const Code& value) const { return *parse_duration
 
 std::string TableBinder::as_text(std::string_view key, const Code& value) const {
   return option(key).kind == OptionKind::path ? input_path(value.text, value.origin, binding_.job.folder) : value.text;
-}
-
-std::string folder_prefix(const std::string& file) { return file.substr(0, file.rfind('/') + 1); }
-
-std::string input_path(const std::string& path, const Origin& origin, const std::string& job_folder) {
-  if (path.starts_with('/') || path == "-") return path;
-  const std::string beside_job = job_folder + path;
-  const std::string beside_file = origin.line == 0 ? beside_job : folder_prefix(origin.file) + path;
-  return beside_file == beside_job || file_status(beside_file) || !file_status(beside_job) ? beside_file : beside_job;
-}
-
-std::string read_job_text(const std::string& path, const Origin& origin) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
-  std::string text;
-  try {
-    text = read_file(path);
-  } catch (const Error& error) {
-    if (error.code() != ExitCode::failed) throw;
-    throw Error::bad_job(origin, error.problem(), error.fix());
-  }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Error::bad_job({path, 1, 1}, "this file is in UTF-16", "save it as UTF-8");
-  }
-  return replaced(std::string_view(text).substr(text.starts_with(kMark) ? kMark.size() : 0), "\r\n", "\n");
 }
 
 std::optional<std::string> bind_password(const TableBinder& keys, std::optional<std::string> from_url) {

@@ -10,8 +10,6 @@
 namespace outfeed {
 namespace {
 
-using OrderedJson = nlohmann::ordered_json;
-
 // Takes the parser's events. They carry no positions, so it steps through the text beside them, a token at a time.
 class JsonSettingBuilder {
  public:
@@ -25,7 +23,7 @@ class JsonSettingBuilder {
   bool number_unsigned(uint64_t value) { return add_scalar(Setting::Kind::number, std::to_string(value)); }
   bool number_float(double, const std::string& digits) { return add_scalar(Setting::Kind::number, digits); }
   bool string(std::string& value) { return add_scalar(Setting::Kind::text, std::move(value)); }
-  bool binary(OrderedJson::binary_t&) { return false; }
+  bool binary(Json::binary_t&) { return false; }
   bool start_object(size_t) { return open(Setting::Kind::table); }
   bool start_array(size_t) { return open(Setting::Kind::list); }
   bool end_object() { return close(); }
@@ -38,7 +36,7 @@ class JsonSettingBuilder {
     return true;
   }
 
-  bool parse_error(size_t position, const std::string&, const OrderedJson::exception&) {
+  bool parse_error(size_t position, const std::string&, const Json::exception&) {
     const Code whole = {std::string(text_), {here_.file, 1, 1}};
     throw Error::bad_job(whole.at(position == 0 ? 0 : position - 1), "this is not valid JSON",
                          "look for a missing or extra comma, quote or bracket");
@@ -101,28 +99,27 @@ class JsonSettingBuilder {
   Origin key_origin_;
 };
 
-OrderedJson json_of_setting(const Setting& value) {
-  if (value.kind == Setting::Kind::number || value.kind == Setting::Kind::boolean)
-    return OrderedJson::parse(value.text);
-  if (value.is_scalar()) return value.text;
-  if (!value.is_table() && !value.is_list()) return nullptr;
-  OrderedJson container = value.is_table() ? OrderedJson::object() : OrderedJson::array();
-  for (const Setting& item : value.items) {
-    (value.is_table() ? container[item.key] : container.emplace_back()) = json_of_setting(item);
-  }
-  return container;
-}
-
 }  // namespace
 
 Setting parse_json(std::string_view text, const std::string& file) {
   JsonSettingBuilder builder(text, file);
-  OrderedJson::sax_parse(text, &builder);
+  Json::sax_parse(text, &builder);
   return builder.result();
 }
 
-std::string to_json(const Setting& value, bool indented) {
-  return json_of_setting(value).dump(indented ? 2 : -1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
+Json json_of(const Setting& value) {
+  if (value.kind == Setting::Kind::number || value.kind == Setting::Kind::boolean) return Json::parse(value.text);
+  if (value.is_scalar()) return value.text;
+  if (!value.is_table() && !value.is_list()) return nullptr;
+  Json container = value.is_table() ? Json::object() : Json::array();
+  for (const Setting& item : value.items) {
+    (value.is_table() ? container[item.key] : container.emplace_back()) = json_of(item);
+  }
+  return container;
+}
+
+std::string json_text(const Json& value, bool indented) {
+  return value.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace outfeed

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "job/binder.h"
 #include "job/io_job.h"
+#include "job/job_files.h"
 #include "job/json_syntax.h"
 #include "job/scalars.h"
 #include "job/task_job.h"
@@ -164,6 +165,10 @@ std::string default_job_name(const std::string& file) {
   if (file.empty()) return "export";
   const std::string name = file.substr(folder_prefix(file).size());
   return name.substr(0, name.rfind('.'));
+}
+
+void pin_name(JobDraft& draft) {
+  if (!draft.document.find("name")) draft.document.prepend("name", Setting::of_text(default_job_name(draft.file)));
 }
 
 JobDraft read_job(const std::string& file, const LoadOptions& options) {

@@ -36,6 +36,9 @@ struct LoadOptions {
 // The file's stem.
 std::string default_job_name(const std::string& file);
 
+// Gives the document the name of its file, unless it has one, so that it keeps {job} and its state in another file.
+void pin_name(JobDraft& draft);
+
 // A .task, a .json, or else a TOML job. Throws a bad job when the file cannot be read or parsed at all.
 JobDraft read_job(const std::string& file, const LoadOptions& options);
 

@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "job/scalars.h"
 #include "value/dialect.h"
 
 namespace outfeed {
@@ -375,11 +376,9 @@ std::vector<OptionGroup> delivery_groups() {
 }  // namespace
 
 std::vector<std::string> JobOption::choice_names() const {
-  std::vector<std::string> names;
-  for (size_t start = 0; start < choices.size(); start += names.back().size() + 1) {
-    names.emplace_back(choices.substr(start, choices.find(' ', start) - start));
-  }
-  return names;
+  if (choices.empty()) return {};
+  const std::vector<std::string_view> names = split_at(choices, ' ');
+  return {names.begin(), names.end()};
 }
 
 bool OptionGroup::serves(Section section) const { return std::ranges::find(sections, section) != sections.end(); }

@@ -1,6 +1,8 @@
 #include "job/scalars.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <absl/time/time.h>
 
 #include <array>
@@ -72,6 +74,16 @@ std::string resolve_separator(std::string_view text) {
     resolved = replaced(replaced(resolved, tag, characters), upper_case(tag), characters);
   }
   return resolved;
+}
+
+bool is_word_letter(char letter) { return absl::ascii_isalnum(letter) || letter == '_'; }
+
+std::vector<std::string_view> split_at(std::string_view text, char mark) {
+  std::vector<std::string_view> pieces;
+  for (const absl::string_view piece : absl::StrSplit(absl::string_view(text.data(), text.size()), mark)) {
+    pieces.emplace_back(piece.data(), piece.size());
+  }
+  return pieces;
 }
 
 size_t find_outside_brackets(std::string_view text, char wanted, size_t start) {

@@ -21,6 +21,11 @@ std::optional<double> parse_duration(std::string_view text);
 // The characters that `tab`, `crlf`, `none`, `\t` or `<CR><LF>` stand for. Other text stands for itself.
 std::string resolve_separator(std::string_view text);
 
+// A letter, a digit or an underscore.
+bool is_word_letter(char letter);
+
+// The pieces before, between and after each `mark`, as views of `text`.
+std::vector<std::string_view> split_at(std::string_view text, char mark);
 // The offset of the first `wanted` from `start` that is outside brackets and quotes, or the text's size.
 size_t find_outside_brackets(std::string_view text, char wanted, size_t start = 0);
 // Cuts at those commas, and trims each item. The items are views of `text`.

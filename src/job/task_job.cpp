@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "job/binder.h"
+#include "job/job_files.h"
 #include "job/scalars.h"
 #include "job/task_syntax.h"
 
@@ -240,8 +240,8 @@ class BlockTranslator {
     if (!wanted || !header) return set("header", Setting::of_boolean(wanted && format_ != "xml"));
     Setting lines = Setting::of_list(header->origin);
     const std::string text = replaced(header->text, "\\n", "\n");
-    for (size_t start = 0; start <= text.size(); start += lines.items.back().text.size() + 1) {
-      lines.add(Setting::of_text(text.substr(start, text.find('\n', start) - start), header->code().at(start)));
+    for (const std::string_view line : split_at(text, '\n')) {
+      lines.add(Setting::of_text(std::string(line), header->code().at(line.data() - text.data())));
     }
     set("header", std::move(lines));
   }
@@ -249,9 +249,7 @@ class BlockTranslator {
   // The end of the list of columns in a SELECT: its FROM, or the end of the text.
   static size_t end_of_select_list(std::string_view sql) {
     const std::string lower = lower_case(sql);
-    const auto is_edge = [&](size_t at) {
-      return at >= sql.size() || (!std::isalnum(lower[at] & 0xFF) && lower[at] != '_');
-    };
+    const auto is_edge = [&](size_t at) { return at >= sql.size() || !is_word_letter(lower[at]); };
     size_t at = find_outside_brackets(lower, 'f');
     while (at < sql.size() && !(lower.compare(at, 4, "from") == 0 && is_edge(at - 1) && is_edge(at + 4))) {
       at = find_outside_brackets(lower, 'f', at + 1);

@@ -1,16 +1,16 @@
 #include "job/task_syntax.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
+#include "job/scalars.h"
 
 namespace outfeed {
 namespace {
 
 // The letters, digits and underscores that a line starts with.
 std::string_view leading_name(std::string_view line) {
-  return {line.begin(), std::ranges::find_if(line, [](unsigned char c) { return !std::isalnum(c) && c != '_'; })};
+  return {line.begin(), std::ranges::find_if_not(line, is_word_letter)};
 }
 
 // Takes the blank space off both ends, keeping the origin at the first character.
@@ -116,11 +116,7 @@ class TaskParser {
 
 TaskFile parse_task(std::string_view text, const std::string& file, Problems& problems) {
   TaskParser parser(file, problems);
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    parser.add_line(line);
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
+  for (const std::string_view line : split_at(text, '\n')) parser.add_line(line);
   return parser.finish();
 }
 

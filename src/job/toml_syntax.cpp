@@ -19,11 +19,7 @@ class TomlReader {
  public:
   // With `positions` off, everything is placed at the name alone, as a flag's value is.
   TomlReader(std::string_view text, std::string file, bool positions)
-      : text_(text), file_(std::move(file)), positions_(positions) {
-    for (size_t start = 0; start <= text.size(); start += lines_.back().size() + 1) {
-      lines_.push_back(text.substr(start, text.find('\n', start) - start));
-    }
-  }
+      : text_(text), file_(std::move(file)), positions_(positions), lines_(split_at(text, '\n')) {}
 
   Setting read() const {
     try {
@@ -146,7 +142,7 @@ Setting parse_toml_value(std::string_view text, const Origin& origin) {
 }
 
 std::string toml_key(std::string_view key) {
-  const auto is_bare = [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '-'; };
+  const auto is_bare = [](char letter) { return is_word_letter(letter) || letter == '-'; };
   return !key.empty() && std::ranges::all_of(key, is_bare) ? std::string(key) : toml_string(key);
 }
 

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "base/spawn.h"
+#include "job/json_building.h"
 #include "publish/file_ranges.h"
 
 namespace outfeed {
@@ -61,13 +62,10 @@ void Activity::read_messages() {
 Json Activity::report() {
   const bool running = is_running();
   read_messages();
-  return json_object({{"running", running},
-                      {"export", export_name_},
-                      {"rows_read", rows_read_},
-                      {"fraction", fraction_ < 0 ? std::nullopt : std::optional(fraction_)},
-                      {"seconds", seconds_},
-                      {"exit", exit_},
-                      {"messages", json_list(messages_)}});
+  return {{"running", running},      {"export", export_name_},
+          {"rows_read", rows_read_}, {"fraction", fraction_ < 0 ? std::nullopt : std::optional(fraction_)},
+          {"seconds", seconds_},     {"exit", exit_},
+          {"messages", messages_}};
 }
 
 }  // namespace outfeed

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "server/tree.h"
+#include "job/json_syntax.h"
 
 namespace outfeed {
 

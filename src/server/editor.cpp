@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "job/json_building.h"
 #include "job/option_table.h"
 #include "job/toml_syntax.h"
 #include "script/chooser.h"
@@ -17,14 +18,14 @@ Json option_json(const JobOption& option) {
       "boolean", "integer", "size",   "duration",  "moment",    "choice", "table"};
   static_assert(kKinds.size() == static_cast<size_t>(OptionKind::table) + 1);
   static constexpr std::array<std::string_view, 4> kShapes = {"one", "list", "map", "map_of_lists"};
-  return json_object({{"key", option.key},
-                      {"kind", kKinds[static_cast<size_t>(option.kind)]},
-                      {"shape", kShapes[static_cast<size_t>(option.shape)]},
-                      {"help", option.help},
-                      {"fallback", option.fallback},
-                      {"choices", json_list(option.choice_names())},
-                      {"holds", option.holds ? Json(section_id(*option.holds)) : Json(std::nullopt)},
-                      {"required", option.required}});
+  return {{"key", option.key},
+          {"kind", kKinds[static_cast<size_t>(option.kind)]},
+          {"shape", kShapes[static_cast<size_t>(option.shape)]},
+          {"help", option.help},
+          {"fallback", option.fallback},
+          {"choices", option.choice_names()},
+          {"holds", option.holds ? Json(section_id(*option.holds)) : Json()},
+          {"required", option.required}};
 }
 
 void require_toml(const std::string& file) {
@@ -57,9 +58,9 @@ void compile_scripts(const JobDraft& draft) {
 
 Json Editor::options() {
   return json_list(option_groups(), [](const OptionGroup& group) {
-    return json_object({{"title", group.title},
-                        {"sections", json_list(group.sections, section_id)},
-                        {"options", json_list(group.options, option_json)}});
+    return Json{{"title", group.title},
+                {"sections", json_list(group.sections, section_id)},
+                {"options", json_list(group.options, option_json)}};
   });
 }
 
@@ -92,9 +93,7 @@ Json Editor::copy(const Request& request) {
   if (!draft.problems.empty()) throw std::move(draft.problems);
   const bool converts = job_syntax(from) != "toml";
   // The name is that of the job's state: a conversion carries on from it, and a copy must not share it.
-  if (!converts) draft.document.erase("name");
-  if (converts && !draft.document.find("name"))
-    draft.document.prepend("name", Setting::of_text(default_job_name(from)));
+  converts ? pin_name(draft) : draft.document.erase("name");
   const std::lock_guard lock(saving_);
   const JobText target(to);
   if (target.version()) throw name_is_taken(to);
@@ -107,11 +106,11 @@ Json Editor::job_file(const std::string& file) {
   const JobText text(file);
   SavedJob saved(file);
   if (saved.draft) vault_.hide(saved.draft->document, saved.job);
-  return json_object({{"job", file},
-                      {"syntax", job_syntax(file)},
-                      {"tree", saved.draft ? Json(as_page_holds(saved.draft->document)) : Json(std::nullopt)},
-                      {"problem", saved.parse_error ? problem_json(*saved.parse_error) : Json(std::nullopt)},
-                      {"version", text.version()}});
+  return {{"job", file},
+          {"syntax", job_syntax(file)},
+          {"tree", saved.draft ? json_of(as_page_holds(saved.draft->document)) : Json()},
+          {"problem", saved.parse_error ? problem_json(*saved.parse_error) : Json()},
+          {"version", text.version()}};
 }
 
 Setting Editor::edited_tree(const Request& request) const {

@@ -7,7 +7,8 @@
 #include "engine/diagnose.h"
 #include "engine/inspect.h"
 #include "expr/template.h"
-#include "job/binder.h"
+#include "job/job_files.h"
+#include "job/json_building.h"
 #include "job/option_table.h"
 #include "read/open_source.h"
 #include "server/editor.h"
@@ -90,7 +91,7 @@ class Trial {
 
   Json problem(const Error& error) const {
     Json json = problem_json(error, draft.document, draft.file);
-    for (const char* key : {"message", "fix"}) json.find(key)->text = scrub(json.find(key)->text);
+    for (const char* key : {"message", "fix"}) json[key] = scrub(json[key]);
     return json;
   }
 
@@ -103,7 +104,7 @@ class Trial {
       return work(bound.job, bound.job.sources.begin()->first);
     } catch (const Error& error) {
       const Json json = problem(error);
-      throw Denial(HttpStatus::job_at_fault, json.find("message")->text, json.find("fix")->text);
+      throw Denial(HttpStatus::job_at_fault, json["message"], json["fix"]);
     }
   }
 
@@ -125,28 +126,24 @@ JobDraft reading_only(JobDraft draft, const std::string& source) {
 
 Json preview_file_json(const PreviewFile& file, const Scrubber& scrub) {
   const auto position_json = [&](const FieldPosition& field) {
-    return json_object({{"name", scrub(field.name)}, {"start", field.start}, {"width", field.width}});
+    return Json{{"name", scrub(field.name)}, {"start", field.start}, {"width", field.width}};
   };
   const std::vector<std::string> formats = find_option(Section::exports, "format")->choice_names();
-  return json_object({{"export", file.export_name},
-                      {"path", scrub(file.path)},
-                      {"format", formats[static_cast<size_t>(file.format)]},
-                      {"text", scrub(file.text)},
-                      {"rows", file.rows},
-                      {"fields", json_list(file.fields, position_json)}});
+  return {
+      {"export", file.export_name}, {"path", scrub(file.path)}, {"format", formats[static_cast<size_t>(file.format)]},
+      {"text", scrub(file.text)},   {"rows", file.rows},        {"fields", json_list(file.fields, position_json)}};
 }
 
 Json sample_json(const SourceSample& sample, const Scrubber& scrub) {
   const auto column_json = [&](const Column& column) {
-    return json_object({{"name", scrub(column.name)},
-                        {"type", type_name(column.type)},
-                        {"width", column.width},
-                        {"scale", column.scale}});
+    return Json{{"name", scrub(column.name)},
+                {"type", type_name(column.type)},
+                {"width", column.width},
+                {"scale", column.scale}};
   };
-  const auto value_json = [&](const auto& value) { return value ? Json(scrub(*value)) : Json(std::nullopt); };
+  const auto value_json = [&](const auto& value) { return value ? Json(scrub(*value)) : Json(); };
   const auto row_json = [&](const auto& row) { return json_list(row, value_json); };
-  return json_object(
-      {{"columns", json_list(sample.schema.columns(), column_json)}, {"rows", json_list(sample.rows, row_json)}});
+  return {{"columns", json_list(sample.schema.columns(), column_json)}, {"rows", json_list(sample.rows, row_json)}};
 }
 
 }  // namespace
@@ -175,12 +172,11 @@ Json Editor::preview(const Request& request) {
     Problems all = problems.empty() ? Problems() : diagnose_job(trial.draft, {}, options, observer);
     if (!all.empty()) problems = std::move(all);
   }
-  return json_object(
-      {{"problems", json_list(problems.errors(), [&](const Error& error) { return trial.problem(error); })},
-       {"warnings", json_list(observer.warnings, trial.scrub)},
-       {"files", json_list(preview.files, [&](const auto& file) { return preview_file_json(file, trial.scrub); })},
-       {"whole", preview.whole},
-       {"script_skipped", !options.runs_scripts && has_script(job)}});
+  return {{"problems", json_list(problems.errors(), [&](const Error& error) { return trial.problem(error); })},
+          {"warnings", json_list(observer.warnings, trial.scrub)},
+          {"files", json_list(preview.files, [&](const auto& file) { return preview_file_json(file, trial.scrub); })},
+          {"whole", preview.whole},
+          {"script_skipped", !options.runs_scripts && has_script(job)}};
 }
 
 Json Editor::sample(const Request& request) {
@@ -201,7 +197,7 @@ Json Editor::tables(const Request& request) {
   // The query is never run. With it, a source that has no `table` yet is sound.
   draft.document.find("export")->items.front().set("select", Setting::of_text("select 1"));
   return Trial(std::move(draft), saved).demand(saved, [](const Job& job, const std::string& source) {
-    return json_list(list_tables(job, source));
+    return Json(list_tables(job, source));
   });
 }
 

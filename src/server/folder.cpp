@@ -12,6 +12,7 @@
 
 #include "base/file_system.h"
 #include "base/text.h"
+#include "job/job_files.h"
 #include "job/json_syntax.h"
 #include "job/scalars.h"
 #include "job/setting.h"
@@ -20,8 +21,6 @@
 
 namespace outfeed {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 void add_job_files(const std::string& folder, int levels, std::vector<std::string>& jobs) {
   for (const FolderEntry& entry : visible_entries(folder)) {
@@ -107,10 +106,7 @@ JobText::JobText(std::string path) : path_(std::move(path)) {
   if (file_status(path_)) bytes_ = read_file(path_);
 }
 
-std::string JobText::text() const {
-  const std::string bytes = bytes_.value_or("");
-  return replaced(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0), "\r\n", "\n");
-}
+std::string JobText::text() const { return job_text_of(bytes_.value_or("")); }
 
 std::optional<std::string> JobText::version() const {
   // So that the digest cannot be used to test guesses at a password in the file.
@@ -124,7 +120,7 @@ std::optional<std::string> JobText::version() const {
 
 void JobText::replace_with(const std::string& text, const std::string& model) const {
   const std::string old = bytes_.value_or("");
-  const std::string bytes = std::string(old.starts_with(kByteOrderMark) ? kByteOrderMark : "") +
+  const std::string bytes = std::string(old.starts_with(kJobByteOrderMark) ? kJobByteOrderMark : "") +
                             (old.find("\r\n") == std::string::npos ? text : replaced(text, "\n", "\r\n"));
   if (bytes_ == bytes) return;
   const std::string target = real_path(path_).value_or(path_);

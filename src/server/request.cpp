@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "job/binder.h"
+#include "job/job_files.h"
 #include "job/scalars.h"
 
 namespace outfeed {
@@ -52,14 +52,14 @@ bool Request::is_true(std::string_view key) const {
   return member != nullptr && member->text == "true";
 }
 
-std::string Request::job_name(std::string_view key) const {
-  std::string path = confined_path(text(key));
+std::string job_named(const std::string& given) {
+  std::string path = confined_path(given);
   if (file_status(path) ? is_job_file(path) : job_syntax(path).has_value()) return path;
   throw Denial(HttpStatus::forbidden, shown(path) + " is not a job's file", "use another name that ends in .toml");
 }
 
-std::string Request::existing_job() const {
-  std::string path = job_name();
+std::string existing_job_named(const std::string& given) {
+  std::string path = job_named(given);
   if (!file_status(path)) throw Denial(HttpStatus::not_found, "there is no job " + shown(path));
   return path;
 }

@@ -8,6 +8,11 @@
 
 namespace outfeed {
 
+// The name of a job's file in the served folder, which may not be there yet. Any other file is denied.
+std::string job_named(const std::string& given);
+// The same, for one that is there.
+std::string existing_job_named(const std::string& given);
+
 // The JSON object of one call. A member that is missing or of the wrong kind is denied.
 class Request {
  public:
@@ -19,10 +24,8 @@ class Request {
   std::string text(std::string_view key) const { return get(key, Setting::Kind::text).text; }
   std::optional<int64_t> number(std::string_view key) const;
   bool is_true(std::string_view key) const;
-  // The name of a job's file in the served folder, which may not be there yet. Any other file is denied.
-  std::string job_name(std::string_view key = "job") const;
-  // The same, for one that is there.
-  std::string existing_job() const;
+  std::string job_name(std::string_view key = "job") const { return job_named(text(key)); }
+  std::string existing_job() const { return existing_job_named(text("job")); }
 
  private:
   Setting body_;

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "engine/delivery/deliver.h"
 #include "engine/state_report.h"
+#include "job/json_building.h"
 
 namespace outfeed {
 namespace {
@@ -32,30 +33,30 @@ bool can_download(const std::string& path) {
 Json run_json(const RunRecord& run, const Job& job) {
   constexpr size_t kFilesListed = 200;
   const RunResult& result = run.result;
-  Setting files = Setting::of_list();
+  Json files = Json::array();
   for (const std::vector<RecordedFile>* kind : {&result.files, &result.rejects}) {
     for (const RecordedFile& file : std::span(*kind).first(std::min(kind->size(), kFilesListed))) {
       const std::string path = present_path(file, result, job);
-      files.add(json_object({{"path", path},
-                             {"rows", file.rows},
-                             {"bytes", file.bytes},
-                             {"rejects", kind == &result.rejects},
-                             {"available", can_download(path)}}));
+      files.push_back({{"path", path},
+                       {"rows", file.rows},
+                       {"bytes", file.bytes},
+                       {"rejects", kind == &result.rejects},
+                       {"available", can_download(path)}});
     }
   }
-  return json_object({{"id", run.id},
-                      {"run_number", run.run_number},
-                      {"started", run.started},
-                      {"seconds", run.seconds},
-                      {"status", run.status},
-                      {"rows_read", result.rows_read},
-                      {"rows_written", result.rows_written},
-                      {"rows_filtered", result.rows_filtered},
-                      {"rows_rejected", result.rows_rejected},
-                      {"files", files},
-                      {"file_count", result.files.size() + result.rejects.size()},
-                      {"error", run.error},
-                      {"log", run.log}});
+  return {{"id", run.id},
+          {"run_number", run.run_number},
+          {"started", run.started},
+          {"seconds", run.seconds},
+          {"status", run.status},
+          {"rows_read", result.rows_read},
+          {"rows_written", result.rows_written},
+          {"rows_filtered", result.rows_filtered},
+          {"rows_rejected", result.rows_rejected},
+          {"files", files},
+          {"file_count", result.files.size() + result.rejects.size()},
+          {"error", run.error},
+          {"log", run.log}};
 }
 
 Json job_summary(const std::string& file) {
@@ -63,38 +64,33 @@ Json job_summary(const std::string& file) {
   std::vector<RunRecord> runs;
   // One job's damaged state must not hide the others. Its own history shows the error.
   Problems().guard([&] { runs = job_history(job, {}, 1); });
-  return json_object({{"job", file},
-                      {"description", job.description},
-                      {"syntax", job_syntax(file)},
-                      {"last_run", runs.empty() ? Json(std::nullopt) : run_json(runs.front(), job)}});
+  return {{"job", file},
+          {"description", job.description},
+          {"syntax", job_syntax(file)},
+          {"last_run", runs.empty() ? Json() : run_json(runs.front(), job)}};
 }
 
 Json owed_json(const OwedDelivery& owed) {
-  return json_object({{"run", owed.run},
-                      {"file", owed.file},
-                      {"to", owed.to},
-                      {"bytes", owed.bytes},
-                      {"unknown", owed.is_unknown},
-                      {"error", owed.error}});
+  return {{"run", owed.run},     {"file", owed.file},          {"to", owed.to},
+          {"bytes", owed.bytes}, {"unknown", owed.is_unknown}, {"error", owed.error}};
 }
 
 Json watermark_json(const ExportState& state) {
-  return json_object({{"export", state.name}, {"watermark", state.watermark}, {"changed", state.is_changed}});
+  return {{"export", state.name}, {"watermark", state.watermark}, {"changed", state.is_changed}};
 }
 
 }  // namespace
 
 Json Runs::jobs() {
-  return json_object(
-      {{"folder", file_name_of(real_path(".").value_or(""))}, {"jobs", json_list(find_job_files(), job_summary)}});
+  return {{"folder", file_name_of(real_path(".").value_or(""))}, {"jobs", json_list(find_job_files(), job_summary)}};
 }
 
 Json Runs::history(const Request& request) {
   const Job job = SavedJob(request.existing_job()).job;
   const auto as_json = [&](const RunRecord& run) { return run_json(run, job); };
-  return json_object({{"runs", json_list(job_history(job, {}, kRunsListed), as_json)},
-                      {"owed", json_list(owed_deliveries(job, {}), owed_json)},
-                      {"watermarks", json_list(job_state_report(job, {}).exports, watermark_json)}});
+  return {{"runs", json_list(job_history(job, {}, kRunsListed), as_json)},
+          {"owed", json_list(owed_deliveries(job, {}), owed_json)},
+          {"watermarks", json_list(job_state_report(job, {}).exports, watermark_json)}};
 }
 
 Json Runs::change_state(const Request& request) {
@@ -148,7 +144,7 @@ Json Runs::start(const std::string& job, std::vector<std::string> arguments) {
 Json Runs::activity(const Request& request) {
   const std::lock_guard lock(mutex_);
   const auto latest = activities_.find(confined_path(request.text("job")));
-  return latest == activities_.end() ? Json(std::nullopt) : latest->second->report();
+  return latest == activities_.end() ? Json() : latest->second->report();
 }
 
 Json Runs::cancel(const Request& request) {

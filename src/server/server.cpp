@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <httplib.h>
 
-#include <cctype>
 #include <future>
 
 #include "base/file_system.h"
 #include "base/interrupt.h"
-#include "job/json_syntax.h"
+#include "base/percent.h"
+#include "job/json_building.h"
 #include "job/scalars.h"
 #include "publish/file_ranges.h"
 #include "server/editor.h"
@@ -40,17 +40,13 @@ void send_text(httplib::Response& response, std::string text, const char* type) 
 void send_problems(httplib::Response& response, HttpStatus status, const std::vector<Error>& errors) {
   response.status = static_cast<int>(status);
   const Json problems = json_list(errors, [](const Error& error) { return problem_json(error); });
-  send_text(response, to_json(json_object({{"problems", problems}})), "application/json");
+  send_text(response, json_text(Json{{"problems", problems}}), "application/json");
 }
 
 void send_attachment(httplib::Response& response, File opened) {
   static constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
-  std::string name;
-  for (const unsigned char byte : file_name_of(opened.name())) {
-    const bool is_plain = std::isalnum(byte) || byte == '.' || byte == '-' || byte == '_';
-    name += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  }
-  response.set_header("Content-Disposition", "attachment; filename*=UTF-8''" + name);
+  response.set_header("Content-Disposition",
+                      "attachment; filename*=UTF-8''" + percent_encoded(file_name_of(opened.name())));
   const auto file = std::make_shared<File>(std::move(opened));
   if (file->size() == 0) return response.set_content("", "application/octet-stream");
   const auto send_piece = [file](size_t at, size_t left, httplib::DataSink& sink) {
@@ -66,7 +62,7 @@ Json folder_json(const Request& request) {
   const auto status = file_status("./" + folder);
   if (!status || !S_ISDIR(status->st_mode)) throw Denial(HttpStatus::not_found, "there is no folder " + folder);
   return json_list(visible_entries(folder), [](const FolderEntry& entry) {
-    return json_object({{"name", entry.name}, {"is_folder", entry.is_folder}, {"bytes", entry.bytes}});
+    return Json{{"name", entry.name}, {"is_folder", entry.is_folder}, {"bytes", entry.bytes}};
   });
 }
 
@@ -126,13 +122,13 @@ class Router {
     if (request.path == "/app.js") return send_text(response, std::string(page_script()), "text/javascript");
     if (request.path == "/app.css") return send_text(response, std::string(page_style()), "text/css");
     if (request.path != "/api/download") throw Denial(HttpStatus::not_found, "there is no such page");
-    const std::string job = Request(json_object({{"job", request.get_param_value("job")}})).existing_job();
+    const std::string job = existing_job_named(request.get_param_value("job"));
     const int64_t run = parse_whole_number(request.get_param_value("run")).value_or(0);
     send_attachment(response, Runs::recorded_file(job, run, request.get_param_value("path")));
   }
 
   void post(const httplib::Request& request, httplib::Response& response) {
-    send_text(response, to_json(call(request.path, parse_request(request.body))), "application/json");
+    send_text(response, json_text(call(request.path, parse_request(request.body))), "application/json");
   }
 
   Json call(const std::string& path, const Request& request) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "job/json_building.h"
 #include "job/scalars.h"
 
 namespace outfeed {
@@ -26,19 +27,27 @@ size_t count_shared_members(const Setting& left, const Setting& right) {
 using TextPosition = std::pair<int, int>;
 
 // Of all that starts at or before `place`, finds the last, and of those that start together, the innermost.
-void find_key_path(const Setting& container, TextPosition place, Setting& path, TextPosition& best_start,
-                   Setting& best) {
+void find_key_path(const Setting& container, TextPosition place, Json& path, TextPosition& best_start, Json& best) {
   for (const Setting& item : container.items) {
     const Origin& origin = container.is_table() && !item.is_table() ? item.key_origin : item.origin;
     const TextPosition start = {origin.line, origin.column};
-    path.add(container.is_table() ? Setting::of_text(item.key) : Setting::of_number(&item - container.items.data()));
+    path.push_back(container.is_table() ? Json(item.key) : Json(&item - container.items.data()));
     if (start <= place && start >= best_start) {
       best_start = start;
       best = path;
     }
     find_key_path(item, place, path, best_start, best);
-    path.items.pop_back();
+    path.erase(path.size() - 1);
   }
+}
+
+// The keys and positions that lead to what is written at `place`.
+Json key_path_at(const Setting& document, const Origin& place) {
+  Json path = Json::array();
+  Json best = path;
+  TextPosition best_start = {1, 1};
+  find_key_path(document, {place.line, place.column}, path, best_start, best);
+  return best;
 }
 
 // Takes "LINE:COLUMN: " off the front of a message.
@@ -93,24 +102,10 @@ std::vector<std::optional<size_t>> trace_items(const Setting& original, const Se
   return sources;
 }
 
-Setting key_path_at(const Setting& document, const Origin& place) {
-  Setting path = Setting::of_list();
-  Setting best = path;
-  TextPosition best_start = {1, 1};
-  find_key_path(document, {place.line, place.column}, path, best_start, best);
-  return best;
-}
-
-Json json_object(std::initializer_list<Json::Member> members) {
-  Setting object;
-  for (const auto& [key, value] : members) object.set(key, value);
-  return object;
-}
-
 Json problem_json(const Error& error, const Setting& document, const std::string& file) {
   std::string_view message = error.what();
   if (!error.fix().empty()) message.remove_suffix(error.fix().size() + 2);
-  Setting path = Setting::of_list();
+  Json path = Json::array();
   if (!file.empty() && message.starts_with(file + ":")) {
     // A source that cannot be opened has its place only in its message.
     std::string_view rest = message.substr(file.size() + 1);
@@ -119,7 +114,7 @@ Json problem_json(const Error& error, const Setting& document, const std::string
       message = rest;
     }
   }
-  return json_object({{"path", path}, {"message", message}, {"fix", error.fix()}});
+  return {{"path", path}, {"message", message}, {"fix", error.fix()}};
 }
 
 }  // namespace outfeed
