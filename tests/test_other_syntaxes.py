@@ -186,6 +186,18 @@ from {source};
     }
 
 
+def test_task_variable_without_a_mark(shop):
+    task = "folder = out\nsourceId = FILE\nfilePath = {folder}/a.csv\n"
+    assert run_both_ways(shop, "job.task", task) == {"out/a.csv": "60601,1\n10001,2\n"}
+
+
+def test_task_source_stands_for_the_table_that_the_source_reads(outfeed, postgres):
+    postgres.sql('create table "Twin" as select 1 n; create table twin as select 2 n')
+    outfeed.write("sources.toml", f'[source.T]\nurl = "{postgres.url}"\ntable = "Twin"\n')
+    task = "sourceId = T\nfilePath = a.csv\ntrailer = select n from {source}\n[code]\nselect n * 10 from {source}\n"
+    assert run_both_ways(outfeed, "job.task", task) == {"a.csv": "10\n1\n"}
+
+
 def test_task_code_runs_on_the_default_source_from_any_sources_file(shop):
     task = "filePath = out.csv\n[code]\nselect count(*) from payments"
     assert run_both_ways(shop, "t.task", task) == {"out.csv": "3\n"}
@@ -293,6 +305,11 @@ def test_io_job_reads_postgres_through_a_sqlalchemy_url(outfeed, postgres):
     assert written_by(outfeed, "job.json") == {
         "out.csv": "b,n,f,t,j_a\r\nTrue,1.50,2.0,2025-03-04 09:30:00.250000,1\r\n"
     }
+
+
+def test_io_job_passes_over_the_options_of_a_sqlite_url(shop):
+    source = {"dbo": "sqlite+pysqlite:///shop.db?timeout=5", "query": "select count(*) n from payments"}
+    assert run_both_ways(shop, "job.json", io_job(source=source)) == {"out.csv": "n\r\n3\r\n"}
 
 
 def test_io_job_errors_use_its_own_words_and_places(shop):

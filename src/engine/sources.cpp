@@ -104,7 +104,8 @@ void Sources::allow_rereading(const std::string& name) {
 
 std::shared_ptr<const QueryRow> Sources::first_row(const std::string& name, const Code& query,
                                                    const Variables& variables) {
-  const auto source = database(name).select({.query = query, .limit = 1}, context(variables, reporter_));
+  const Selection selection = {.table = options(name).database->table, .query = query, .limit = 1};
+  const auto source = database(name).select(selection, context(variables, reporter_));
   auto row = std::make_shared<QueryRow>(source->schema());
   const auto keep_first = [&](const Batch& batch, size_t /*slot*/) {
     refuse_bad_rows(batch);

@@ -80,7 +80,7 @@ DeliveryOptions bind_delivery(const Setting& entry, const TableBinder& output_ke
       keys.refuse("to", "mail needs a server", "add [smtp] with `url` and `from`");
     }
   } else if (delivery.command.empty() && keys.is_sound()) {
-    keys.refuse("to", "a delivery needs `to` or `command`", "say where the files go");
+    throw Error::bad_job(table.origin, "a delivery needs `to` or `command`", "say where the files go");
   }
   delivery.password = bind_password(keys, std::move(url_password));
   keys.read("key_file", delivery.key_file);

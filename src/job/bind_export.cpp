@@ -114,7 +114,7 @@ void refuse_output_conflicts(const TableBinder& keys, const OutputSpec& output) 
   }
   if (output.path.text.empty()) keys.refuse("path", "`path` is empty", "name a file, or - for standard output");
   if (output.path.text.ends_with('/')) keys.refuse("path", "`path` is a folder", "add a file name");
-  if (output.path.text.find("://") != std::string::npos) {
+  if (output.path.text.find("://") != std::string::npos || expands_to_url(output.path, keys.binding().job.variables)) {
     keys.refuse("path", "`path` takes a local file, not a URL", "send the file on with `deliver`");
   }
 }

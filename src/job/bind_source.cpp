@@ -10,20 +10,19 @@
 #include "job/job_files.h"
 #include "job/scalars.h"
 #include "job/urls.h"
+#include "read/database.h"
 #include "read/open_source.h"
 
 namespace outfeed {
 namespace {
 
-constexpr std::string_view kSourcePlaceholder = "{source}";
-
 // The keys of the group that holds `anchor` make no sense in a source without it.
-void refuse_keys_of(const TableBinder& keys, std::string_view anchor, std::string_view kind) {
+void refuse_keys_of(const TableBinder& keys, std::string_view anchor, std::string_view kind, const std::string& fix) {
   for (const OptionGroup& group : option_groups()) {
     if (!group.serves(Section::source) || group.options.front().key != anchor) continue;
     for (const JobOption& option : group.options) {
       if (!keys.has_own(option.key)) continue;
-      keys.refuse(option.key, fmt::format("`{}` is for {}, which this source is not", option.key, kind), "remove it");
+      keys.refuse(option.key, fmt::format("`{}` is for {}, which this source is not", option.key, kind), fix);
     }
   }
 }
@@ -79,9 +78,10 @@ std::string source_path(const Code& path, const Job& job) {
 
 FileOptions bind_file(const TableBinder& keys, const Code& path) {
   const Job& job = keys.binding().job;
-  refuse_keys_of(keys, "url", "a database");
-  if (looks_like_url(path.text))
+  refuse_keys_of(keys, "url", "a database", "remove it, or name the database by a URL such as sqlite:FILE");
+  if (expands_to_url(path, job.variables)) {
     throw Error::bad_job(path.origin, "`path` takes a local file", "use `url` for a database");
+  }
   if (path.text.empty()) throw Error::bad_job(path.origin, "the source's `path` is empty", "name a file");
   FileOptions file = {.path = source_path(path, job),
                       .columns = bind_fields(keys, "columns", Section::input_field, false),
@@ -109,7 +109,7 @@ FileOptions bind_file(const TableBinder& keys, const Code& path) {
 
 DatabaseOptions bind_database(const TableBinder& keys, const Code& url) {
   const Job& job = keys.binding().job;
-  refuse_keys_of(keys, "path", "a file");
+  refuse_keys_of(keys, "path", "a file", "remove it");
   keys.refuse_both("query", "table");
   if (keys.inner("control")) {
     keys.refuse("control", "`control` is for the header and trailer records of a file", "use the export's `assert`");
@@ -117,9 +117,10 @@ DatabaseOptions bind_database(const TableBinder& keys, const Code& url) {
   UrlAndPassword parts = take_password(url, job.variables);
   DatabaseOptions database = {.url = expand_url({parts.url, url.origin}, job.variables),
                               .password = bind_password(keys, std::move(parts.password))};
-  if (!looks_like_url(database.url) || database.url.starts_with("jdbc:")) {
+  const std::string scheme = database.url.substr(0, database.url.find(':'));
+  if (!looks_like_url(database.url) || scheme == "jdbc" || scheme != lower_case(scheme) || database.url == "sqlite:") {
     keys.refuse("url", "`url` does not name a kind of database",
-                "start it with postgresql://, mysql://, sqlite: or odbc:");
+                "start it with postgresql://, mysql://, sqlite:FILE or odbc:");
   }
   if (constexpr std::string_view kSqlite = "sqlite:"; database.url.starts_with(kSqlite)) {
     database.url = std::string(kSqlite) + input_path(database.url.substr(kSqlite.size()), url.origin, job.folder);
@@ -187,30 +188,28 @@ bool starts_with_alias(std::string_view sql) {
   return sql.starts_with('"') || (!word.empty() && kClauses.find(" " + word + " ") == std::string_view::npos);
 }
 
-std::string sql_for_source(const TableBinder& source, std::string_view following) {
-  if (const auto table = source.get<std::string>("table")) {
-    const bool needs_quotes =
-        table->find_first_of(" -") != std::string::npos && table->find_first_of("\"`[") == std::string::npos;
-    const char quote = source.get<Code>("url")->text.starts_with("mysql") ? '`' : '"';
-    return needs_quotes ? quote + *table + quote : *table;
-  }
-  std::string query(trimmed(source.get<Code>("query")->text));
-  if (query.ends_with(';')) query.pop_back();
+std::string as_subquery(const Code& query, std::string_view following) {
+  std::string_view sql = trimmed(query.text);
+  if (sql.ends_with(';')) sql.remove_suffix(1);
   // The line break ends any comment on the query's last line.
-  return "(" + query + "\n)" + (starts_with_alias(following) ? "" : " source");
+  return fmt::format("({}\n){}", sql, starts_with_alias(following) ? "" : " source");
 }
 
+// A table is left for its database to fill in, which alone knows how the name must be spelt.
 Code substitute_source(const Code& sql, const TableBinder& source) {
+  const size_t first = sql.text.find(kSourcePlaceholder);
+  if (first == std::string::npos || source.get<Code>("table")) return sql;
+  const std::optional<Code> query = source.get<Code>("query");
+  if (!query) {
+    throw Error::bad_job(sql.at(first), "{source} has nothing to stand for",
+                         "use a `source` that has a `table` or a `query`");
+  }
   Code result = {.origin = sql.origin};
   std::string_view rest = sql.text;
   for (size_t at; (at = rest.find(kSourcePlaceholder)) != std::string_view::npos;) {
-    if (!source.get<Code>("table") && !source.get<Code>("query")) {
-      throw Error::bad_job(sql.at(sql.text.find(kSourcePlaceholder)), "{source} has nothing to stand for",
-                           "use a `source` that has a `table` or a `query`");
-    }
     result.text += rest.substr(0, at);
     rest.remove_prefix(at + kSourcePlaceholder.size());
-    result.text += sql_for_source(source, rest);
+    result.text += as_subquery(*query, rest);
   }
   result.text += rest;
   return result;
@@ -242,7 +241,6 @@ std::optional<std::string> bind_source(const TableBinder& keys, const std::optio
                              "use `columns`, `filter` and `order`");
       }
       database->query = substitute_source(*select, source_keys);
-      database->table.reset();
       name += fmt::format(" ({})", select->origin.to_string());
     } else if (database && !database->table && !database->query && source_keys.is_sound()) {
       source_keys.refuse("table", "a database source needs `table` or `query`", "say what to read");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "job/job_files.h"
 #include "job/scalars.h"
 
@@ -20,7 +21,7 @@ TableBinder::TableBinder(const Setting& table, Section section, JobBinding& bind
     // A misspelt key has been reported, with the name that was meant.
     if (member ? (member->is_list() || member->is_table()) && member->items.empty() : is_sound()) {
       refuse(option->key, fmt::format("{} needs `{}`", section_name(section), option->key),
-             fmt::format("give it {}", describe_value(*option)));
+             "add it: " + lower_case(option->help.substr(0, 1)) + std::string(option->help.substr(1)));
     }
   }
 }

@@ -104,7 +104,7 @@ std::optional<std::string> bind_password(const TableBinder& keys, std::optional<
 // Adds the source that `keys` names to the job, if it is not there yet, and returns its key in Job::sources. With
 // `select`, that is a source of its own. Gives nothing when the source has a problem.
 std::optional<std::string> bind_source(const TableBinder& keys, const std::optional<Code>& select = std::nullopt);
-// SQL with {source} replaced by the table or query of the source that `keys` names.
+// SQL with {source} replaced by the query of the source that `keys` names, if it has one.
 Code with_source_sql(const Code& sql, const TableBinder& keys);
 
 std::vector<FieldSpec> bind_fields(const TableBinder& keys, std::string_view key, Section section,

@@ -39,7 +39,7 @@ std::string url_of_dbo(const std::string& dbo) {
     const size_t start = rest.find(kOdbc) + kOdbc.size();
     return "odbc:" + percent_decoded(replaced(rest.substr(start, rest.find('&', start) - start), "+", " "));
   }
-  if (kind == "sqlite") return "sqlite:" + rest.substr(rest.starts_with('/') ? 1 : 0);
+  if (kind == "sqlite") return "sqlite:" + rest.substr(0, rest.find('?')).substr(rest.starts_with('/') ? 1 : 0);
   if (kind == "postgres" || kind == "redshift") return "postgresql://" + rest;
   return (kind == "mariadb" ? "mysql" : kind) + "://" + rest;
 }

@@ -14,6 +14,7 @@
 #include "job/scalars.h"
 #include "job/task_job.h"
 #include "job/toml_syntax.h"
+#include "job/urls.h"
 #include "job/validate.h"
 #include "value/reading.h"
 
@@ -119,13 +120,17 @@ Clock read_clock(const std::optional<Setting>& zone, const std::optional<Code>& 
 }
 
 // The name and the zone may come from variables, and variables may come from the clock and the name.
-void bind_name_and_variables(Setting& document, const LoadOptions& options, Job& job, Problems& problems) {
+void bind_name_and_variables(Setting& document, const LoadOptions& options, BoundJob& bound) {
+  Job& job = bound.job;
+  Problems& problems = bound.problems;
   Problems reported_later;
   const Variables early = collect_variables(document, {}, options, reported_later);
-  const std::optional<Setting> name = take_early(document, "name", early, problems);
-  job.name = name ? name->text : default_job_name(job.file);
-  if (name && (job.name.empty() || job.name.find('/') != std::string::npos)) {
-    problems.add(name->origin, "the job's `name` must do as a file name", "write one with no slash");
+  bound.is_named = document.find("name") == nullptr;
+  if (const std::optional<Setting> name = take_early(document, "name", early, problems)) {
+    bound.is_named = !name->text.empty() && name->text.find('/') == std::string::npos;
+    if (bound.is_named) job.name = name->text;
+    if (!bound.is_named)
+      problems.add(name->origin, "the job's `name` must do as a file name", "write one with no slash");
   }
   Variables built_in(read_clock(take_early(document, "timezone", early, problems), options.now, problems));
   built_in.set("job", {job.name, Type::text});
@@ -172,6 +177,7 @@ void pin_name(JobDraft& draft) {
 }
 
 JobDraft read_job(const std::string& file, const LoadOptions& options) {
+  if (looks_like_url(file)) throw Error::bad_job({}, "a job is a file, not a URL", "use outfeed export for a database");
   const std::string text = read_job_text(file, {});
   const std::string name = lower_case(file);
   if (name.ends_with(".task")) return translate_task(text, file, options.sources_file);
@@ -183,12 +189,15 @@ JobDraft read_job(const std::string& file, const LoadOptions& options) {
 }
 
 BoundJob bind_job(JobDraft draft, const LoadOptions& options) {
-  BoundJob bound = {.job = {.file = draft.file, .folder = folder_prefix(draft.file), .spelling = draft.spelling},
+  BoundJob bound = {.job = {.name = default_job_name(draft.file),
+                            .file = draft.file,
+                            .folder = folder_prefix(draft.file),
+                            .spelling = draft.spelling},
                     .problems = std::move(draft.problems)};
   Job& job = bound.job;
   bound.problems.guard([&] {
     merge_includes(draft.document, options, {}, bound.problems);
-    bind_name_and_variables(draft.document, options, job, bound.problems);
+    bind_name_and_variables(draft.document, options, bound);
     validate(draft.document, Section::job, job.variables, bound.problems);
     JobBinding binding = {draft.document, job, bound.problems};
     const TableBinder keys(draft.document, Section::job, binding);

@@ -47,6 +47,8 @@ struct BoundJob {
   Job job;
   // In the words of the job's syntax.
   Problems problems;
+  // Whether the job's name, and so its state, is known for certain.
+  bool is_named = false;
 };
 
 // Reads included files, the clock, the environment, and password and script files, but no source.

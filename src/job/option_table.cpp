@@ -92,7 +92,7 @@ std::vector<OptionGroup> job_groups() {
       Key("log", "none errors all", "What the job's history keeps", "errors"),
       Key("destination", Section::delivery, "Places to deliver to, by name").map(),
       Key("notify", Section::notify, "Who is told about a run"),
-      Key("smtp", Section::smtp, "The mail server"),
+      Key("smtp", Section::smtp, "The server that sends notifications and mailed files"),
     }},
   };
 }
@@ -164,7 +164,7 @@ std::vector<OptionGroup> export_groups() {
   const std::vector<Section> outputs = {Section::exports, Section::rule};
   return {
     {"Export", {Section::exports}, {
-      Key("name", Takes::text, "For --only, {export} and the job's state; by default, its number").no_flag(),
+      Key("name", Takes::text, "For --only, {export} and the job's state; by default, its number"),
       Key("source", Takes::text, "The source's name, when there are several").no_flag(),
       Key("select", Takes::expression, "SQL to run instead, in which {source} is the source's table or query")
           .no_flag(),

@@ -67,7 +67,8 @@ std::optional<double> parse_duration(std::string_view text) {
 std::string resolve_separator(std::string_view text) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kNames = {
       {{"tab", "\t"}, {"crlf", "\r\n"}, {"cr", "\r"}, {"lf", "\n"}, {"none", ""}}};
-  std::string resolved = absl::StrReplaceAll(std::string(text), {{"\\t", "\t"}, {"\\r", "\r"}, {"\\n", "\n"}});
+  std::string resolved = absl::StrReplaceAll(
+      std::string(text), {{"\\t", "\t"}, {"\\r", "\r"}, {"\\n", "\n"}, {"<space>", " "}, {"<SPACE>", " "}});
   for (const auto& [name, characters] : kNames) {
     if (equal_ignoring_case(text, name)) return std::string(characters);
     const std::string tag = "<" + std::string(name) + ">";
@@ -93,8 +94,8 @@ size_t find_outside_brackets(std::string_view text, char wanted, size_t start) {
     if (letter == wanted && depth == 0) return i;
     if (letter == '(' || letter == '[' || letter == '{') ++depth;
     if ((letter == ')' || letter == ']' || letter == '}') && depth > 0) --depth;
-    // A quote that is never closed is an apostrophe or an inch mark.
-    if (letter == '\'' || letter == '"') {
+    // A quote that follows a letter or a digit, or is never closed, is an apostrophe or an inch mark.
+    if ((letter == '\'' || letter == '"') && (i == 0 || depth > 0 || !is_word_letter(text[i - 1]))) {
       if (const size_t close = text.find(letter, i + 1); close != std::string_view::npos) i = close;
     }
   }

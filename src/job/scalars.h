@@ -18,7 +18,7 @@ std::optional<int64_t> parse_size(std::string_view text);
 // "90", "45s", "1h30m", "2d", in seconds.
 std::optional<double> parse_duration(std::string_view text);
 
-// The characters that `tab`, `crlf`, `none`, `\t` or `<CR><LF>` stand for. Other text stands for itself.
+// The characters that `tab`, `crlf`, `none`, `\t`, `<CR><LF>` or `<SPACE>` stand for. Other text stands for itself.
 std::string resolve_separator(std::string_view text);
 
 // A letter, a digit or an underscore.

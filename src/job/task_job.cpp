@@ -64,12 +64,14 @@ void settle_names(Setting& table, std::string_view task_text, Setting* variables
   names.reserve(kTaskParameters.size());
   for (const TaskParameter& parameter : kTaskParameters) names.emplace_back(parameter.name);
   for (Setting& value : table.items) {
-    const auto is_used = [&](const std::string& use) { return task_text.find(use) != std::string::npos; };
-    const bool is_variable =
-        variables && (is_used("{#" + value.key + "}") || is_used("{&" + value.key + "}") || is_used(":" + value.key));
-    if (is_variable && !value.text.empty()) variables->set(value.key, value);
     const auto known =
         std::ranges::find_if(names, [&](const auto& name) { return equal_ignoring_case(name, value.key); });
+    const auto is_used = [&](const std::string& use) { return task_text.find(use) != std::string::npos; };
+    // Written bare, {header} and {record} are placeholders of their own.
+    const bool is_variable =
+        variables && (is_used("{#" + value.key + "}") || is_used("{&" + value.key + "}") || is_used(":" + value.key) ||
+                      (known == names.end() && is_used("{" + value.key + "}")));
+    if (is_variable && !value.text.empty()) variables->set(value.key, value);
     if (known != names.end()) {
       value.key = *known;
     } else if (!is_variable) {

@@ -14,9 +14,14 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 
 // A / ? or # in a password should have been encoded, but the password is a secret all the same. It shows as a host
-// whose port is not a number.
+// whose port is not a number, as a fragment, or as a database whose name holds the true host and a slash.
 size_t end_of_user_information(std::string_view url, size_t start) {
   const std::string_view authority = url.substr(start, url.find_first_of("/?#", start) - start);
+  const std::string_view before_parameters = url.substr(0, url.find('?'));
+  if (const size_t at = before_parameters.rfind('@'); at != kNowhere && at > start + authority.size()) {
+    const bool is_database = url.starts_with("postgres") || url.starts_with("mysql") || url.starts_with("mariadb");
+    if (url[start + authority.size()] == '#' || (is_database && before_parameters.find('/', at) != kNowhere)) return at;
+  }
   if (const size_t at = authority.rfind('@'); at != kNowhere) return start + at;
   const size_t colon = authority.rfind(':');
   if (colon == kNowhere || authority.ends_with(']') || authority.ends_with('}')) return kNowhere;
@@ -119,11 +124,16 @@ std::string with_start_expanded(const Code& url, const Variables& variables) {
 }  // namespace
 
 bool looks_like_url(std::string_view text) {
-  const size_t colon = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
+  const std::string lower = lower_case(text);
+  const size_t colon = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
   if (colon == kNowhere || text[colon] != ':') return false;
-  const std::string_view scheme = text.substr(0, colon);
+  const std::string scheme = lower.substr(0, colon);
   return text.substr(colon).starts_with("://") || scheme == "sqlite" || scheme == "odbc" || scheme == "mailto" ||
          scheme == "jdbc";
+}
+
+bool expands_to_url(const Code& code, const Variables& variables) {
+  return looks_like_url(with_start_expanded(code, variables));
 }
 
 bool is_environment_placeholder(std::string_view text) {

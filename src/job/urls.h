@@ -9,8 +9,10 @@
 
 namespace outfeed {
 
-// Starts with SCHEME://, sqlite:, odbc: or mailto:.
+// Starts with SCHEME://, sqlite:, odbc: or mailto:, in any letter case.
 bool looks_like_url(std::string_view text);
+// The same for a template, whose first placeholder may supply the scheme.
+bool expands_to_url(const Code& code, const Variables& variables);
 // "{env.NAME}", which says nothing of the secret that it stands for.
 bool is_environment_placeholder(std::string_view text);
 

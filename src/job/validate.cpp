@@ -85,7 +85,9 @@ class MemberValidator {
   // Returns whether the value was a placeholder that could be expanded.
   bool expand_in_place(Setting& value) {
     if (value.kind != Setting::Kind::text || !value.text.starts_with('{')) return false;
-    if (option_.key == "command" && value.text == "{file}") return false;
+    if ((option_.key == "command" && value.text == "{file}") || (option_.key == "select" && value.text == "{source}")) {
+      return false;
+    }
     try {
       std::optional<std::string> expanded = expand_whole_placeholder(value.code(), variables_);
       if (expanded) value.text = std::move(*expanded);

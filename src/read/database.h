@@ -10,9 +10,11 @@
 
 namespace outfeed {
 
+inline constexpr std::string_view kSourcePlaceholder = "{source}";
+
 // What to read. SQL is in the server's own dialect; its :NAME variables go as values, never as SQL text.
 struct Selection {
-  // Exactly one of these is set.
+  // With both, the query is read, and kSourcePlaceholder in it stands for the table.
   std::optional<std::string> table;
   std::optional<Code> query;
   // All must hold. Each may start with WHERE.

@@ -1,15 +1,18 @@
 #include "engine/incremental/definition.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.h"
 #include "expr/template.h"
 #include "job/urls.h"
+#include "read/database.h"
 #include "value/schema.h"
 
 namespace outfeed {
@@ -62,8 +65,11 @@ std::string source_definition(const Job& job, const SourceSpec& source, Defined 
   const std::string location =
       defined == Defined::now ? timeless_location(source, job.variables) : present_location(options, job.folder);
   if (options.file) return location + '\0' + options.file->sheet.value_or("");
-  return location + '\0' + options.database->table.value_or("") + '\0' +
-         with_variable_values(options.database->query, job.variables, defined);
+  std::string table = options.database->table.value_or("");
+  std::optional<Code> query = options.database->query;
+  // With a query, the table counts only where that names it.
+  if (query) absl::StrReplaceAll({{std::string(kSourcePlaceholder), std::exchange(table, "")}}, &query->text);
+  return location + '\0' + table + '\0' + with_variable_values(query, job.variables, defined);
 }
 
 std::string hashed_definition(const Job& job, const ExportSpec& spec, Defined defined) {

@@ -1,5 +1,6 @@
 #include "read/db/sql_database.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -36,8 +37,14 @@ std::vector<std::string> table_name_parts(std::string_view written) {
 
 std::unique_ptr<Source> SqlDatabase::select(const Selection& selection, const ReadContext& context) {
   std::optional<std::string> table;
-  if (selection.table) {
+  if (selection.table && (!selection.query || selection.query->text.find(kSourcePlaceholder) != std::string::npos)) {
     table = failing_as("cannot read table " + *selection.table, [&] { return table_sql(*selection.table, context); });
+  }
+  if (selection.table && selection.query) {
+    Selection filled = selection;
+    filled.table.reset();
+    if (table) absl::StrReplaceAll({{std::string(kSourcePlaceholder), *table}}, &filled.query->text);
+    return select(filled, context);
   }
   const Query query = query_for(selection, table, context);
   context.reporter.trace(query.text());
