@@ -5,7 +5,7 @@ import json
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,8 +53,10 @@ class Designer:
 
 
 @contextmanager
-def running_designer(program: Path, folder: Path, env: Mapping[str, str] | None = None) -> Iterator[Designer]:
-    with subprocess.Popen([program, "ui", folder], stdout=subprocess.PIPE, text=True, env=env) as server:
+def running_designer(
+    program: Path, folder: Path, env: Mapping[str, str] | None = None, flags: Sequence[str] = ()
+) -> Iterator[Designer]:
+    with subprocess.Popen([program, "ui", folder, *flags], stdout=subprocess.PIPE, text=True, env=env) as server:
         try:
             assert server.stdout
             yield Designer(server.stdout.readline().strip())

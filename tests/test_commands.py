@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import shlex
 import subprocess
 import time
 import tomllib
@@ -42,22 +43,45 @@ def test_help_and_the_man_page_name_every_flag(outfeed):
     assert re.fullmatch(r"outfeed \d+\.\d+\.\d+\n", outfeed("--version").text)
 
 
-@pytest.mark.parametrize(
-    "words, offered",
-    [
-        (["pre"], "preview"),
-        (["export", "--max-f"], "--max-files"),
-        (["export", "--if-exists", "a"], "append"),
-        (["run", "--dr"], "--dry-run"),
-    ],
-)
-def test_bash_completion(outfeed, words, offered):
-    line = ["outfeed", *words]
+COMPLETIONS = {
+    "pre": "preview",
+    "export --max-f": "--max-files",
+    "export --if-exists a": "append",
+    "export --no-bo": "--no-bom",
+    "run --dr": "--dry-run",
+}
+
+
+@pytest.mark.parametrize("typed, offered", COMPLETIONS.items())
+def test_bash_completion(outfeed, typed, offered):
+    line = ["outfeed", *typed.split()]
     script = f"""eval "$(outfeed generate bash)"
-        COMP_WORDS=({' '.join(line)}); COMP_CWORD={len(words)}
+        COMP_WORDS=({' '.join(line)}); COMP_CWORD={len(line) - 1}
         _outfeed outfeed {line[-1]} {line[-2]}
         echo "${{COMPREPLY[@]}}" """
     assert outfeed.shell(script).text == offered + "\n"
+
+
+@pytest.mark.parametrize("typed, offered", COMPLETIONS.items())
+def test_fish_completion(outfeed, typed, offered):
+    script = f"outfeed generate fish | source; complete --do-complete 'outfeed {typed}'"
+    assert outfeed.shell(f'HOME=$PWD fish --no-config -c "{script}"').text.split("\t")[0] == offered
+
+
+def test_zsh_completion(outfeed):
+    outfeed.write("_outfeed", outfeed("generate", "zsh").text)
+    # zsh completes only on a terminal. There `outfeed` becomes a function that records its last word.
+    script = """zmodload zsh/zpty
+        zpty shell zsh -fi
+        zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -Du'
+        zpty -w shell 'outfeed() { print -r -- $@[-1] >>words }; print ready$?'
+        zpty -r shell seen '*ready0*'
+        for typed; do zpty -w shell "outfeed $typed"$'\\t'; done
+        zpty -w shell 'print done$?'
+        zpty -r shell seen '*done0*'"""
+    outfeed.write("type.zsh", script)
+    outfeed.shell("TERM=xterm zsh -f type.zsh " + shlex.join([*COMPLETIONS, "export --if-exists=a"]))
+    assert outfeed.read("words").split() == [*COMPLETIONS.values(), "--if-exists=append"]
 
 
 def test_install_puts_the_manual_and_completions_beside_the_program(outfeed):

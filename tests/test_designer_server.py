@@ -408,3 +408,16 @@ def test_shows_an_owed_delivery_and_retries_it(designer, outfeed):
     designer("deliver", job="new.toml")
     assert designer.wait_for("new.toml")["exit"] == 0
     assert designer("history", job="new.toml")["owed"] == [] and outfeed.read("bank/out.csv") == PAYMENTS
+
+
+def test_the_common_flags_reach_previews_runs_and_history(outfeed):
+    outfeed.write("in.csv", PAYMENTS)
+    outfeed.write("job.toml", '[source.s]\npath = "in.csv"\n[[export]]\npath = "{to}-{year}-{run_number}.csv"\n')
+    flags = ["--state-dir", str(outfeed.folder / "state"), "--var", "to=bank", "--now", "2020-05-26"]
+    outfeed("run", "job.toml", *flags)
+    with running_designer(outfeed.program, outfeed.folder, outfeed.env, flags) as designer:
+        assert designer("preview", **draft_of(designer))["files"][0]["path"] == "bank-2020-2.csv"
+        designer("run", job="job.toml")
+        assert designer.wait_for("job.toml")["exit"] == 0
+        paths = [run["files"][0]["path"] for run in designer("history", job="job.toml")["runs"]]
+    assert paths == ["bank-2020-2.csv", "bank-2020-1.csv"]

@@ -92,10 +92,14 @@ class ArgumentParser {
   [[noreturn]] void refuse_unknown(const std::string& written) const {
     std::vector<std::string> names;
     for (const auto& [name, spelling] : spellings_) names.push_back("--" + name);
+    const JobOption* key = find_option(Section::exports, replaced(written.substr(2), "-", "_"));
+    const bool needs_file = key != nullptr && key->job_file_only && spellings_.contains("print-job");
     const bool is_source_key = spellings_.contains("in" + written.substr(1));
     const std::string nearest = suggestion(is_source_key ? "--in" + written.substr(1) : written, names);
     throw Error::bad_job({}, fmt::format("{} has no flag {}", command_.name, written),
-                         nearest.ends_with('?') ? nearest : fmt::format("see outfeed {} --help", command_.name));
+                         needs_file ? fmt::format("set `{}` in a job file, which --print-job starts", key->key)
+                         : nearest.ends_with('?') ? nearest
+                                                  : fmt::format("see outfeed {} --help", command_.name));
   }
 
   // An operand is never quoted back, since it may be a URL with a password.

@@ -57,16 +57,22 @@ bool writes_to_standard_output(const Job& job) {
 
 }  // namespace
 
+std::vector<CommandFlag> common_flags() {
+  std::vector<CommandFlag> flags = {
+      {"var", "NAME=VALUE", "Set a variable; a blank value keeps the job's"},
+      {"now", "TIME", "Take this as the run's start: 2020-05-26T07:30:30"},
+      {"threads", "N", "Threads to use (default: the cores allowed)"},
+      {"memory", "SIZE", "Spill to disk past this (default: 512M)"},
+      {"state-dir", "DIR", "Where the job's state is kept (default: .outfeed beside the job)"},
+      {"quiet", "", "Show no progress or summary, only warnings and errors"},
+      {"json", "", "Print the outcome as JSON: on stdout, or on stderr when data goes there"},
+  };
+  for (CommandFlag& flag : flags) flag.heading = "Common flags";
+  return flags;
+}
+
 std::vector<CommandFlag> with_common_flags(std::vector<CommandFlag> own) {
-  own.insert(own.end(), {
-                            {"var", "NAME=VALUE", "Set a variable; a blank value keeps the job's"},
-                            {"now", "TIME", "Take this as the run's start: 2020-05-26T07:30:30"},
-                            {"threads", "N", "Threads to use (default: the cores allowed)"},
-                            {"memory", "SIZE", "Spill to disk past this (default: 512M)"},
-                            {"state-dir", "DIR", "Where the job's state is kept (default: .outfeed beside the job)"},
-                            {"quiet", "", "Show no progress or summary, only warnings and errors"},
-                            {"json", "", "Print the outcome as JSON: on stdout, or on stderr when data goes there"},
-                        });
+  for (CommandFlag& flag : common_flags()) own.push_back(std::move(flag));
   return own;
 }
 
@@ -126,6 +132,14 @@ RunOptions run_options(const Arguments& arguments) {
       throw Error::bad_job({"--memory"}, shown(*text) + " is not a size", "write it as 512M or 2G");
   }
   return options;
+}
+
+std::vector<std::string> flags_to_pass_on(const Arguments& arguments, std::initializer_list<std::string_view> names) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : arguments.flags) {
+    if (std::ranges::count(names, name) > 0) words.push_back(fmt::format("--{}={}", name, value));
+  }
+  return words;
 }
 
 Job job_of(JobDraft draft, const Arguments& arguments) {

@@ -10,7 +10,9 @@
 
 namespace outfeed {
 
-// `own`, then the flags that every command with a job takes.
+// Those that every command with a job takes.
+std::vector<CommandFlag> common_flags();
+// `own`, then those.
 std::vector<CommandFlag> with_common_flags(std::vector<CommandFlag> own);
 // The same, with --sources for a command that reads a job file.
 std::vector<CommandFlag> with_job_file_flags(std::vector<CommandFlag> own);
@@ -24,6 +26,8 @@ CommandFlag print_job_flag();
 std::optional<int64_t> count_flag(const Arguments& arguments, std::string_view name, int64_t most);
 LoadOptions load_options(const Arguments& arguments);
 RunOptions run_options(const Arguments& arguments);
+// Those of the flags named that were given, as --NAME=VALUE, for another process of this program.
+std::vector<std::string> flags_to_pass_on(const Arguments& arguments, std::initializer_list<std::string_view> names);
 
 // Both throw Problems.
 Job job_of(JobDraft draft, const Arguments& arguments);

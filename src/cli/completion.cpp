@@ -14,9 +14,19 @@ bool takes_word(const CommandFlag& flag) {
   return flag.takes == CommandFlag::Takes::value || flag.takes == CommandFlag::Takes::pair;
 }
 
+// With --help, and with --no-NAME as a flag of its own.
+std::vector<CommandFlag> offered_flags(const Command& command) {
+  std::vector<CommandFlag> flags = {{"help", "", "Describe the command and its flags"}};
+  for (const CommandFlag& flag : command.flags()) {
+    flags.push_back(flag);
+    if (flag.takes == CommandFlag::Takes::truth) flags.push_back({"no-" + flag.name, "", "Turn off --" + flag.name});
+  }
+  return flags;
+}
+
 std::string zsh_specification(const CommandFlag& flag) {
   const std::string help = replaced(replaced(replaced(flag.help, "[", "("), "]", ")"), ":", "\\:");
-  std::string specification = fmt::format("*--{}[{}]", flag.name, help);
+  std::string specification = fmt::format("*--{}{}[{}]", flag.name, takes_word(flag) ? "=" : "", help);
   if (flag.takes == CommandFlag::Takes::pair) specification += ":value: ";
   if (takes_word(flag))
     specification += flag.choices.empty() ? ":value:_files" : ":value:(" + joined(flag.choices, " ") + ")";
@@ -31,13 +41,13 @@ std::string bash_completion() {
   std::string flag_cases;
   for (const Command& command : all_commands()) {
     names.emplace_back(command.name);
-    std::string flags = "--help";
-    for (const CommandFlag& flag : command.flags()) {
-      flags += " --" + flag.name + (flag.takes == CommandFlag::Takes::truth ? " --no-" + flag.name : "");
+    std::vector<std::string> flags;
+    for (const CommandFlag& flag : offered_flags(command)) {
+      flags.push_back("--" + flag.name);
       if (flag.choices.empty()) continue;
       choice_cases += fmt::format("    {}:--{}:*) words='{}' ;;\n", command.name, flag.name, joined(flag.choices, " "));
     }
-    flag_cases += fmt::format("    {}:*:-*) words='{}' ;;\n", command.name, flags);
+    flag_cases += fmt::format("    {}:*:-*) words='{}' ;;\n", command.name, joined(flags, " "));
   }
   return fmt::format(
       "_outfeed() {{\n"
@@ -56,7 +66,9 @@ std::string zsh_completion() {
   for (const Command& command : all_commands()) {
     commands += fmt::format("  {}\n", shell_quoted(fmt::format("{}:{}", command.name, command.summary)));
     cases += fmt::format("  {}) _arguments \\\n", command.name);
-    for (const CommandFlag& flag : command.flags()) cases += fmt::format("    {} \\\n", zsh_specification(flag));
+    for (const CommandFlag& flag : offered_flags(command)) {
+      cases += fmt::format("    {} \\\n", zsh_specification(flag));
+    }
     cases += "    '*:file:_files' ;;\n";
   }
   return fmt::format(
@@ -73,7 +85,7 @@ std::string fish_completion() {
   for (const Command& command : all_commands()) {
     script += fmt::format("complete -c outfeed -f -n __fish_use_subcommand -a {} -d {}\n", command.name,
                           shell_quoted(command.summary));
-    for (const CommandFlag& flag : command.flags()) {
+    for (const CommandFlag& flag : offered_flags(command)) {
       const std::string value = !flag.choices.empty() ? " -x -a " + shell_quoted(joined(flag.choices, " "))
                                 : takes_word(flag)    ? " -r"
                                                       : "";

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <wordexp.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/system_call.h"
@@ -63,9 +64,8 @@ std::vector<std::string> launcher_command(const Job& job, const Arguments& argum
   const std::string now = absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", job.variables.clock().start, absl::UTCTimeZone());
   words.insert(words.end(), {std::filesystem::read_symlink("/proc/self/exe").string(), "worker",
                              "--directory=" + std::filesystem::current_path().string(), "--now=" + now});
-  for (const char* name : {"parts", "var", "sources", "threads", "memory"}) {
-    for (const std::string& value : arguments.all(name)) words.push_back(fmt::format("--{}={}", name, value));
-  }
+  std::ranges::move(flags_to_pass_on(arguments, {"parts", "var", "sources", "threads", "memory"}),
+                    std::back_inserter(words));
   words.insert(words.end(), {"--", arguments.operands.front()});
   return words;
 }

@@ -21,16 +21,26 @@ Command command_named(std::string_view name) {
     if (command.name == name) return std::move(command);
     names.emplace_back(command.name);
   }
-  if (name.starts_with('-') || looks_like_url(name))
-    throw Error::bad_job({}, "a command must come first", "see outfeed --help");
+  if (name.starts_with('-') || looks_like_url(name)) {
+    throw Error::bad_job({}, "a command is missing", "see outfeed --help");
+  }
   throw Error::bad_job({}, "there is no command " + shown(name), suggestion(name, names));
 }
 
-ExitCode dispatch(const std::vector<char*>& words) {
+// Flags may also stand in front of the command.
+void bring_command_first(std::vector<char*>& words) {
+  if (!std::string_view(words.front()).starts_with('-')) return;
+  const std::vector<Command> commands = all_commands();
+  const auto name = std::ranges::find_first_of(words, commands, {}, {}, &Command::name);
+  if (name != words.end()) std::rotate(words.begin(), name, name + 1);
+}
+
+ExitCode dispatch(std::vector<char*> words) {
   if (words.empty()) {
     print_message(trimmed(program_help()));
     return ExitCode::bad_job;
   }
+  bring_command_first(words);
   const std::string_view first = words.front();
   if (first == "--version") {
     print_output(fmt::format("outfeed {}\n", OUTFEED_VERSION));

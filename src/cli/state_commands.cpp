@@ -35,8 +35,16 @@ std::string run_as_text(const RunRecord& run, bool lists_all_files) {
   return text;
 }
 
+// Past runs are most wanted when a job is broken, and by people who do not have its passwords.
+Job load_job_for_its_name(const Arguments& arguments) {
+  const LoadOptions options = load_options(arguments);
+  BoundJob bound = bind_job(read_job(arguments.operands.front(), options), options);
+  if (!bound.is_named) throw std::move(bound.problems);
+  return std::move(bound.job);
+}
+
 ExitCode show_history(const Arguments& arguments) {
-  const Job job = load_job(arguments);
+  const Job job = load_job_for_its_name(arguments);
   const std::optional<int64_t> only = count_flag(arguments, "run", INT32_MAX);
   const int64_t most = only ? INT32_MAX : count_flag(arguments, "last", INT32_MAX).value_or(kRunsShown);
   std::vector<RunRecord> runs = job_history(job, run_options(arguments), most);

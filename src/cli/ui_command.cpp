@@ -1,26 +1,42 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 
 #include "cli/common.h"
 #include "cli/console.h"
+#include "cli/json_output.h"
 #include "server/server.h"
 
 namespace outfeed {
 namespace {
 
+DesignerOptions designer_options(const Arguments& arguments) {
+  DesignerOptions options = {load_options(arguments), run_options(arguments),
+                             flags_to_pass_on(arguments, {"var", "now", "threads", "memory"})};
+  if (std::optional<std::string>& folder = options.run.state_dir) {
+    // The designer works in the folder that it serves.
+    folder = std::filesystem::current_path() / *folder;
+    options.flags.push_back("--state-dir=" + *folder);
+  }
+  return options;
+}
+
 ExitCode serve_folder(const Arguments& arguments) {
   const auto port = static_cast<int>(count_flag(arguments, "port", UINT16_MAX).value_or(0));
+  const DesignerOptions options = designer_options(arguments);
   const std::string folder = arguments.operands.empty() ? "." : arguments.operands.front();
   if (chdir(folder.c_str()) != 0) throw Error::system("cannot serve " + folder, errno);
-  serve_designer(port, [](const std::string& address) {
-    print_output(address + "\n");
-    print_message("open that address in a browser; Ctrl-C stops the designer");
+  serve_designer(port, options, [&](const std::string& address) {
+    arguments.has("json") ? print_address_json(address) : print_output(address + "\n");
+    if (!arguments.has("quiet")) print_message("open that address in a browser; Ctrl-C stops the designer");
   });
   return ExitCode::done;
 }
 
-std::vector<CommandFlag> ui_flags() { return {{"port", "N", "The port on 127.0.0.1 (default: any that is free)"}}; }
+std::vector<CommandFlag> ui_flags() {
+  return with_common_flags({{"port", "N", "The port on 127.0.0.1 (default: any that is free)"}});
+}
 
 }  // namespace
 

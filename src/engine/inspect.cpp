@@ -11,6 +11,7 @@ SourceSample inspect_source(const Job& job, const std::string& source, size_t ro
   Sources sources(job, options, reporter, /*sampling=*/false);
   const std::unique_ptr<Source> opened = sources.open(source, job.variables, {.limit = rows});
   SourceSample sample = {.schema = opened->schema()};
+  if (job.sources.at(source).options.database) sample.name_quote = sources.database(source).quoted_name("").front();
   size_t unreadable = 0;
   const auto keep_rows = [&](const Batch& batch, size_t /*slot*/) {
     for (size_t row = 0; row < batch.rows() && sample.rows.size() < rows; ++row) {

@@ -15,6 +15,8 @@ struct SourceSample {
   Schema schema;
   // Each value as it is written by default, or nothing for NULL. Records that cannot be read are left out.
   std::vector<std::vector<std::optional<std::string>>> rows;
+  // What goes around a column's name in a filter on this source.
+  std::string name_quote = "\"";
 };
 
 // `source` is a key of Job::sources.

@@ -37,9 +37,8 @@ Denial name_is_taken(const std::string& file) {
   return {HttpStatus::conflict, file + " already exists", "use another name"};
 }
 
-void compile_scripts(const JobDraft& draft) {
+void compile_scripts(const Job& job) {
   std::vector<std::string> compiled;
-  const Job job = bind_job(draft, {}).job;
   for (const ExportSpec& spec : job.exports) {
     for (const OutputSpec& output : spec.outputs) {
       const std::optional<ScriptSpec>& script = output.script;
@@ -80,7 +79,7 @@ Json Editor::save(const Request& request) {
   // Without either key the file would not be known for a job.
   if (!tree.find("export") && !tree.find("description")) tree.set("description", Setting::of_text(""));
   const std::string text = patch_toml(before.text(), tree);
-  compile_scripts({.document = parse_toml(text, file), .file = file});
+  compile_scripts(bind_job({.document = parse_toml(text, file), .file = file}, options_.load).job);
   before.replace_with(text, file);
   return job_file(file);
 }
@@ -104,7 +103,7 @@ Json Editor::copy(const Request& request) {
 Json Editor::job_file(const std::string& file) {
   // Read first, so that an edit made in between shows as a conflict.
   const JobText text(file);
-  SavedJob saved(file);
+  SavedJob saved(file, options_.load);
   if (saved.draft) vault_.hide(saved.draft->document, saved.job);
   return {{"job", file},
           {"syntax", job_syntax(file)},

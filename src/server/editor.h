@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "server/options.h"
 #include "server/request.h"
 #include "server/secrets.h"
 #include "server/tree.h"
@@ -12,6 +13,8 @@ namespace outfeed {
 // The calls of web/src/api.ts that load, try and save a job. Thread-safe. Each throws a Denial, an Error or Problems.
 class Editor {
  public:
+  explicit Editor(const DesignerOptions& options) : options_(options) {}
+
   static Json options();
   Json load(const Request& request);
   Json save(const Request& request);
@@ -26,6 +29,7 @@ class Editor {
   Setting edited_tree(const Request& request) const;
   JobDraft edited_draft(const Request& request, const SavedJob& saved) const;
 
+  const DesignerOptions& options_;
   Vault vault_;
   std::mutex saving_;
   // Database drivers start up in ways that are not thread-safe, and memory is bounded for one run at a time.

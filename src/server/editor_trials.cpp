@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/ordered_map.h"
 #include "base/text.h"
 #include "engine/diagnose.h"
 #include "engine/inspect.h"
@@ -84,7 +83,8 @@ bool has_script(const Job& job) {
 // One try at an edited job, from which nothing leaves with a password in it.
 class Trial {
  public:
-  Trial(JobDraft draft, const SavedJob& saved) : draft(std::move(draft)), bound(bind_job(this->draft, {})) {
+  Trial(JobDraft draft, const SavedJob& saved, const LoadOptions& options)
+      : draft(std::move(draft)), bound(bind_job(this->draft, options)) {
     scrub.learn(this->draft.document, bound.job);
     if (saved.draft) scrub.learn(saved.draft->document, saved.job);
   }
@@ -143,7 +143,9 @@ Json sample_json(const SourceSample& sample, const Scrubber& scrub) {
   };
   const auto value_json = [&](const auto& value) { return value ? Json(scrub(*value)) : Json(); };
   const auto row_json = [&](const auto& row) { return json_list(row, value_json); };
-  return {{"columns", json_list(sample.schema.columns(), column_json)}, {"rows", json_list(sample.rows, row_json)}};
+  return {{"columns", json_list(sample.schema.columns(), column_json)},
+          {"rows", json_list(sample.rows, row_json)},
+          {"name_quote", sample.name_quote}};
 }
 
 }  // namespace
@@ -154,10 +156,11 @@ Json Editor::preview(const Request& request) {
   const uint64_t ticket = ++latest_preview_;
   const std::lock_guard lock(engine_);
   if (ticket != latest_preview_) throw Denial(HttpStatus::superseded, "a newer preview has been asked for");
-  const SavedJob saved(request.job_name());
-  const Trial trial(edited_draft(request, saved), saved);
+  const SavedJob saved(request.job_name(), options_.load);
+  const Trial trial(edited_draft(request, saved), saved, options_.load);
   const Job& job = trial.bound.job;
-  const RunOptions options = {.threads = allowed_cores(), .runs_scripts = request.is_true("scripts")};
+  RunOptions options = options_.run;
+  options.runs_scripts = request.is_true("scripts");
   const int64_t rows = std::clamp<int64_t>(request.number("rows").value_or(kUsualRows), 1, kMostRows);
 
   WarningList observer;
@@ -169,7 +172,7 @@ Json Editor::preview(const Request& request) {
     if (problems.empty()) problems.guard([&] { preview = preview_job(job, options, rows, observer); });
     problems.respell(job.spelling);
     // A preview stops at the first problem, and the page marks them all.
-    Problems all = problems.empty() ? Problems() : diagnose_job(trial.draft, {}, options, observer);
+    Problems all = problems.empty() ? Problems() : diagnose_job(trial.draft, options_.load, options, observer);
     if (!all.empty()) problems = std::move(all);
   }
   return {{"problems", json_list(problems.errors(), [&](const Error& error) { return trial.problem(error); })},
@@ -182,8 +185,8 @@ Json Editor::preview(const Request& request) {
 Json Editor::sample(const Request& request) {
   constexpr size_t kSampleRows = 20;
   const std::lock_guard lock(engine_);
-  const SavedJob saved(request.job_name());
-  const Trial trial(reading_only(edited_draft(request, saved), request.text("source")), saved);
+  const SavedJob saved(request.job_name(), options_.load);
+  const Trial trial(reading_only(edited_draft(request, saved), request.text("source")), saved, options_.load);
   return trial.demand(saved, [&](const Job& job, const std::string& source) {
     Reporter silent;
     return sample_json(inspect_source(job, source, kSampleRows, silent), trial.scrub);
@@ -192,11 +195,11 @@ Json Editor::sample(const Request& request) {
 
 Json Editor::tables(const Request& request) {
   const std::lock_guard lock(engine_);
-  const SavedJob saved(request.job_name());
+  const SavedJob saved(request.job_name(), options_.load);
   JobDraft draft = reading_only(edited_draft(request, saved), request.text("source"));
   // The query is never run. With it, a source that has no `table` yet is sound.
   draft.document.find("export")->items.front().set("select", Setting::of_text("select 1"));
-  return Trial(std::move(draft), saved).demand(saved, [](const Job& job, const std::string& source) {
+  return Trial(std::move(draft), saved, options_.load).demand(saved, [](const Job& job, const std::string& source) {
     return Json(list_tables(job, source));
   });
 }

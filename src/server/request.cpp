@@ -64,16 +64,14 @@ std::string existing_job_named(const std::string& given) {
   return path;
 }
 
-SavedJob::SavedJob(const std::string& file) {
+SavedJob::SavedJob(const std::string& file, const LoadOptions& options)
+    : job{.name = default_job_name(file), .file = file, .folder = folder_prefix(file)} {
   try {
-    draft = read_job(file, {});
-    job = bind_job(*draft, {}).job;
+    draft = read_job(file, options);
+    job = bind_job(*draft, options).job;
   } catch (const Error& error) {
     parse_error = error;
   }
-  job.file = file;
-  job.folder = folder_prefix(file);
-  if (job.name.empty() || job.name.find('/') != std::string::npos) job.name = default_job_name(file);
 }
 
 }  // namespace outfeed

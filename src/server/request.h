@@ -33,7 +33,7 @@ class Request {
 
 // What can be made out of a job's file, however faulty it is.
 struct SavedJob {
-  explicit SavedJob(const std::string& file);
+  SavedJob(const std::string& file, const LoadOptions& options);
 
   // Unset when it cannot be parsed.
   std::optional<JobDraft> draft;

@@ -59,11 +59,11 @@ Json run_json(const RunRecord& run, const Job& job) {
           {"log", run.log}};
 }
 
-Json job_summary(const std::string& file) {
-  const Job job = SavedJob(file).job;
+Json job_summary(const std::string& file, const DesignerOptions& options) {
+  const Job job = SavedJob(file, options.load).job;
   std::vector<RunRecord> runs;
   // One job's damaged state must not hide the others. Its own history shows the error.
-  Problems().guard([&] { runs = job_history(job, {}, 1); });
+  Problems().guard([&] { runs = job_history(job, options.run, 1); });
   return {{"job", file},
           {"description", job.description},
           {"syntax", job_syntax(file)},
@@ -81,31 +81,32 @@ Json watermark_json(const ExportState& state) {
 
 }  // namespace
 
-Json Runs::jobs() {
-  return {{"folder", file_name_of(real_path(".").value_or(""))}, {"jobs", json_list(find_job_files(), job_summary)}};
+Json Runs::jobs() const {
+  const auto summary = [&](const std::string& file) { return job_summary(file, options_); };
+  return {{"folder", file_name_of(real_path(".").value_or(""))}, {"jobs", json_list(find_job_files(), summary)}};
 }
 
-Json Runs::history(const Request& request) {
-  const Job job = SavedJob(request.existing_job()).job;
+Json Runs::history(const Request& request) const {
+  const Job job = SavedJob(request.existing_job(), options_.load).job;
   const auto as_json = [&](const RunRecord& run) { return run_json(run, job); };
-  return {{"runs", json_list(job_history(job, {}, kRunsListed), as_json)},
-          {"owed", json_list(owed_deliveries(job, {}), owed_json)},
-          {"watermarks", json_list(job_state_report(job, {}).exports, watermark_json)}};
+  return {{"runs", json_list(job_history(job, options_.run, kRunsListed), as_json)},
+          {"owed", json_list(owed_deliveries(job, options_.run), owed_json)},
+          {"watermarks", json_list(job_state_report(job, options_.run).exports, watermark_json)}};
 }
 
-Json Runs::change_state(const Request& request) {
+Json Runs::change_state(const Request& request) const {
   const std::string change = request.text("change");
   if (change != "reset" && change != "keep") throw Denial(HttpStatus::bad_request, "no such change: " + shown(change));
-  BoundJob bound = bind_job(read_job(request.existing_job(), {}), {});
+  BoundJob bound = bind_job(read_job(request.existing_job(), {}), options_.load);
   if (!bound.problems.empty()) throw std::move(bound.problems);
   Reporter silent;
-  change_job_state(bound.job, {}, change == "reset" ? StateChange::reset : StateChange::keep, silent);
+  change_job_state(bound.job, options_.run, change == "reset" ? StateChange::reset : StateChange::keep, silent);
   return history(request);
 }
 
-File Runs::recorded_file(const std::string& job_file, int64_t run, const std::string& path) {
-  const Job job = SavedJob(job_file).job;
-  for (const RunRecord& record : job_history(job, {}, kRunsListed)) {
+File Runs::recorded_file(const std::string& job_file, int64_t run, const std::string& path) const {
+  const Job job = SavedJob(job_file, options_.load).job;
+  for (const RunRecord& record : job_history(job, options_.run, kRunsListed)) {
     const RunResult& result = record.result;
     const auto is_wanted = [&](const RecordedFile& file) { return present_path(file, result, job) == path; };
     if (record.id != run) continue;
@@ -127,11 +128,15 @@ Json Runs::run(const Request& request) {
 
 Json Runs::deliver(const Request& request) {
   std::vector<std::string> arguments = {"deliver"};
-  if (const auto run = request.number("resend")) arguments.push_back("--resend=" + std::to_string(*run));
+  for (const std::string flag : {"resend", "arrived"}) {
+    if (const auto run = request.number(flag)) arguments.push_back("--" + flag + "=" + std::to_string(*run));
+  }
   return start(request.existing_job(), std::move(arguments));
 }
 
 Json Runs::start(const std::string& job, std::vector<std::string> arguments) {
+  // Ahead of the page's own flags, which win.
+  arguments.insert(arguments.begin() + 1, options_.flags.begin(), options_.flags.end());
   arguments.push_back(job.starts_with('-') ? "./" + job : job);
   const std::lock_guard lock(mutex_);
   const auto latest = activities_.find(job);

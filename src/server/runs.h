@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "server/activity.h"
+#include "server/options.h"
 #include "server/request.h"
 
 namespace outfeed {
@@ -12,11 +13,13 @@ namespace outfeed {
 // The calls of web/src/api.ts that run a saved job and tell of its past. Thread-safe. Each throws a Denial or an Error.
 class Runs {
  public:
-  static Json jobs();
-  static Json history(const Request& request);
-  static Json change_state(const Request& request);
+  explicit Runs(const DesignerOptions& options) : options_(options) {}
+
+  Json jobs() const;
+  Json history(const Request& request) const;
+  Json change_state(const Request& request) const;
   // Opens a file that the job's history has as an output of that run.
-  static File recorded_file(const std::string& job, int64_t run, const std::string& path);
+  File recorded_file(const std::string& job, int64_t run, const std::string& path) const;
 
   Json run(const Request& request);
   Json deliver(const Request& request);
@@ -26,6 +29,7 @@ class Runs {
  private:
   Json start(const std::string& job, std::vector<std::string> arguments);
 
+  const DesignerOptions& options_;
   std::mutex mutex_;
   // The latest of each job.
   std::map<std::string, std::unique_ptr<Activity>> activities_;

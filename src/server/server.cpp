@@ -77,7 +77,7 @@ Request parse_request(const std::string& body) {
 // Checks each request, and hands it to the call that it names.
 class Router {
  public:
-  explicit Router(int port) : port_(port) {}
+  Router(int port, const DesignerOptions& options) : port_(port), editor_(options), runs_(options) {}
 
   std::string address() const { return fmt::format("http://{}:{}/?token={}", kLoopback, port_, token_); }
 
@@ -124,7 +124,7 @@ class Router {
     if (request.path != "/api/download") throw Denial(HttpStatus::not_found, "there is no such page");
     const std::string job = existing_job_named(request.get_param_value("job"));
     const int64_t run = parse_whole_number(request.get_param_value("run")).value_or(0);
-    send_attachment(response, Runs::recorded_file(job, run, request.get_param_value("path")));
+    send_attachment(response, runs_.recorded_file(job, run, request.get_param_value("path")));
   }
 
   void post(const httplib::Request& request, httplib::Response& response) {
@@ -140,9 +140,9 @@ class Router {
     if (path == "/api/preview") return editor_.preview(request);
     if (path == "/api/sample") return editor_.sample(request);
     if (path == "/api/tables") return editor_.tables(request);
-    if (path == "/api/jobs") return Runs::jobs();
-    if (path == "/api/history") return Runs::history(request);
-    if (path == "/api/state") return Runs::change_state(request);
+    if (path == "/api/jobs") return runs_.jobs();
+    if (path == "/api/history") return runs_.history(request);
+    if (path == "/api/state") return runs_.change_state(request);
     if (path == "/api/run") return runs_.run(request);
     if (path == "/api/deliver") return runs_.deliver(request);
     if (path == "/api/activity") return runs_.activity(request);
@@ -199,13 +199,14 @@ void configure(httplib::Server& server) {
 
 }  // namespace
 
-void serve_designer(int port, const std::function<void(const std::string& address)>& announce) {
+void serve_designer(int port, const DesignerOptions& options,
+                    const std::function<void(const std::string& address)>& announce) {
   constexpr std::chrono::milliseconds kLookEvery{50};
   httplib::Server server;
   configure(server);
   const int bound = port == 0 ? server.bind_to_any_port(kLoopback) : server.bind_to_port(kLoopback, port) ? port : -1;
   if (bound < 0) throw Error::failed(fmt::format("cannot listen on port {}", port), "choose another with --port");
-  Router router(bound);
+  Router router(bound, options);
   const auto answer = [&](const httplib::Request& request, httplib::Response& response) {
     router.answer(request, response);
   };
