@@ -176,6 +176,8 @@ export interface Column {
 export interface Sample {
   columns: Column[];
   rows: (string | null)[][];
+  /** What goes around a column's name in a filter on this source. */
+  name_quote: string;
 }
 
 export interface FolderEntry {
@@ -205,6 +207,12 @@ export interface OwedDelivery {
   /** It may have arrived, so it is sent again only by a `resend` of its run. */
   unknown: boolean;
   error: string;
+}
+
+/** What to do with the files of a run, given by its number, that may or may not have arrived. */
+export interface Verdict {
+  resend?: number;
+  arrived?: number;
 }
 
 export interface History {
@@ -265,8 +273,8 @@ export const listTables = (draft: Draft, source: string) => call<string[]>("tabl
 /** Runs the saved file. Poll getActivity() until it has ended. */
 export const startRun = (job: string, options: { vars?: Record<string, string>; dry_run?: boolean } = {}) =>
   call<Activity>("run", { job, ...options });
-/** Tries what is owed, as an activity. `resend` is a run's number. */
-export const startDelivery = (job: string, resend?: number) => call<Activity>("deliver", { job, resend });
+/** Tries what is owed, as an activity. */
+export const startDelivery = (job: string, verdict: Verdict = {}) => call<Activity>("deliver", { job, ...verdict });
 export const getActivity = (job: string) => call<Activity | null>("activity", { job });
 export const cancelActivity = (job: string) => call<Activity | null>("cancel", { job });
 

@@ -132,6 +132,47 @@ describe("the designer", () => {
     assert.deepEqual([again.read("out/items-1.csv"), again.read("out/items-2.csv")], files);
   });
 
+  it("reads a PostgreSQL table, and offers only the file that is still a run's own", async (test) => {
+    await withDesigner(browser, new Folder(test, {}), async (ui) => {
+      await ui.create("open");
+      await ui.click("Database");
+      await ui.input("URL").fill(process.env.POSTGRES_URL);
+      await ui.input("Password").fill("p@ss word");
+      await ui.click("Test the connection");
+      await ui.click(/^billing.*Open Items/);
+      await ui.step("Output");
+      await ui.input("Path").fill("open.txt");
+      await ui.input("If exists").selectOption("replace");
+      await ui.click("Fixed width");
+      await ui.step("Header and trailer");
+      await ui.click("Query", ui.page.getByRole("group", { name: "Trailer", exact: true }));
+      await ui.click("Save and run");
+      assert.equal(await ui.download("open.txt"), `0042    4.35\n${"1".padStart(20)}\n`);
+      await ui.click("Run");
+      await ui.page.getByText("Run 1", { exact: true }).click();
+      await ui.sees("written again by a later run");
+      assert.equal(await ui.page.getByRole("link", { name: "open.txt" }).count(), 1);
+    });
+  });
+
+  it("builds a filter in MySQL's spelling, and leads to the step that mends a problem", async (test) => {
+    const job = `[source.s]\nurl = "${process.env.MYSQL_URL}"\ntable = "designed"\n\n[[export]]\npath = "out.csv"\n`;
+    await withDesigner(browser, new Folder(test, { "job.toml": job }), async (ui) => {
+      await ui.open("job.toml");
+      await ui.step("Output");
+      await ui.click("Build…");
+      await ui.input("Value").fill("60601");
+      await ui.click("Use this condition");
+      assert.equal(await ui.input("Filter").inputValue(), "`Zip` = '60601'");
+      await ui.sees("1 row", ui.preview);
+      await ui.step("Rules");
+      await ui.click("Add a rule");
+      await ui.input("Condition").fill("false");
+      await ui.sees("no rule takes this row", ui.preview);
+      await ui.button("Go to Rules", ui.preview).waitFor();
+    });
+  });
+
   it("keeps comments, and an edit made elsewhere", async (test) => {
     const job = `# Agreed with the bank.\n${SOURCE}[[export]]\npath = "a.csv" # Their name for it.\n`;
     const folder = new Folder(test, { "payments.csv": PAYMENTS, "job.toml": job });

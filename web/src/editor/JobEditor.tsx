@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Activity, JobFile, KeyPath, Problem } from "../api";
+import type { Activity, JobFile, Problem } from "../api";
 import { useActivity } from "../hooks/useActivity";
 import { useDraft, type Editor } from "../hooks/useDraft";
 import { usePreview } from "../hooks/usePreview";
@@ -42,13 +42,14 @@ function Workspace({ editor }: { editor: Editor }) {
   const output = exports.at(index).inheriting(root.at("defaults"));
   const source = output.at("source").text || (root.at("source").names[0] ?? (draft.tree.include ? "" : "input"));
 
-  const preview = usePreview(draft, source);
-  const sample = useSample(source).reply ?? NO_SAMPLE;
   const follower = useActivity(draft.job);
+  const preview = usePreview(draft, source, follower.ended);
+  const sample = useSample(source).reply ?? NO_SAMPLE;
 
-  function show(path: KeyPath) {
+  function show(problem: Problem) {
+    const { path } = problem;
     if (path[0] === "export" && typeof path[1] === "number") setPicked(path[1]);
-    goTo(stepOf(path) ?? step);
+    goTo(stepOf(problem) ?? step);
   }
   function started(activity: Activity) {
     follower.follow(activity);

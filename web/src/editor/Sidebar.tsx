@@ -15,7 +15,7 @@ interface Props {
 export function StepList({ root, output, step, onStep }: Props) {
   const invalid = useContext(ProblemsContext)
     .filter(({ path }) => path[0] !== "export" || path[1] === output.path[1])
-    .map(({ path }) => stepOf(path));
+    .map(stepOf);
   const inUse = (id: StepId) =>
     STEPS[id].exportKeys?.some((key) => output.names.includes(key)) ||
     STEPS[id].jobKeys?.some((key) => root.names.includes(key));

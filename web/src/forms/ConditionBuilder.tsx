@@ -9,13 +9,13 @@ import { Dialog } from "../widgets/Dialog";
 const likeText = (value: string) => value.replace(/[\\%_]/g, "\\$&");
 
 // What follows the column. One that takes no argument needs no value.
-const TESTS: Record<string, (value: string) => string> = {
-  is: (value) => `= ${literal(value)}`,
-  "is not": (value) => `<> ${literal(value)}`,
-  "is less than": (value) => `< ${literal(value)}`,
-  "is at most": (value) => `<= ${literal(value)}`,
-  "is more than": (value) => `> ${literal(value)}`,
-  "is at least": (value) => `>= ${literal(value)}`,
+const TESTS: Record<string, (value: string, type: string) => string> = {
+  is: (value, type) => `= ${literal(value, type)}`,
+  "is not": (value, type) => `<> ${literal(value, type)}`,
+  "is less than": (value, type) => `< ${literal(value, type)}`,
+  "is at most": (value, type) => `<= ${literal(value, type)}`,
+  "is more than": (value, type) => `> ${literal(value, type)}`,
+  "is at least": (value, type) => `>= ${literal(value, type)}`,
   "starts with": (value) => `like ${quoted(`${likeText(value)}%`)}`,
   contains: (value) => `like ${quoted(`%${likeText(value)}%`)}`,
   "is in the past": () => "< current_date",
@@ -27,23 +27,28 @@ const TESTS: Record<string, (value: string) => string> = {
 /** Writes a condition for those who would rather not write SQL. */
 export function ConditionBuilder({ place }: { place: Place }) {
   const [open, setOpen] = useState(false);
-  const names = useContext(SampleContext).columns.map((column) => column.name);
+  const { columns } = useContext(SampleContext);
   return (
     <>
-      <Button disabled={names.length === 0} onClick={() => setOpen(true)}>
+      <Button disabled={columns.length === 0} onClick={() => setOpen(true)}>
         Build…
       </Button>
-      {open && <ConditionDialog place={place} names={names} onClose={() => setOpen(false)} />}
+      {open && <ConditionDialog place={place} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
-function ConditionDialog({ place, names, onClose }: { place: Place; names: string[]; onClose: () => void }) {
+function ConditionDialog({ place, onClose }: { place: Place; onClose: () => void }) {
+  const { columns, name_quote } = useContext(SampleContext);
+  const names = columns.map(({ name }) => name);
   const [column, setColumn] = useState(names[0] ?? "");
   const [test, setTest] = useState("is");
   const [value, setValue] = useState("");
   const write = TESTS[test];
-  const condition = `${identifier(column)} ${write?.(value) ?? ""}`;
+  // Only the filter of an export or a child goes to the database. To MySQL, "Name" would be a string.
+  const forSource = place.path.at(-1) === "filter" && place.path.at(-3) !== "rule";
+  const type = columns[names.indexOf(column)]?.type ?? "";
+  const condition = `${identifier(column, forSource ? name_quote : undefined)} ${write?.(value, type) ?? ""}`;
   const existing = asText(place.value).trim();
   function finish(text: string) {
     place.set(text);
@@ -64,7 +69,7 @@ function ConditionDialog({ place, names, onClose }: { place: Place; names: strin
             <option key={name}>{name}</option>
           ))}
         </select>
-        {write?.length === 1 && (
+        {write?.length !== 0 && (
           <input
             aria-label="Value"
             placeholder="Value"

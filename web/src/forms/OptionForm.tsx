@@ -10,7 +10,7 @@ import { Control } from "./Control";
 /** The keys that most users need, where a form does not say otherwise. A section that is not here shows all. */
 const COMMON: Partial<Record<Section, string[]>> = {
   export: [],
-  rule: ["when", "path"],
+  rule: ["when", "path", "else_path"],
   record: ["fields"],
   group: ["by", "header", "trailer"],
   child: ["source", "on", "columns"],

@@ -22,7 +22,7 @@ export function ScalarControl({ place, option, label }: Props) {
   const list = useId();
   const suggestions = useSuggestions(option);
   const invalid = useProblems(place.path).length > 0;
-  const isSourceFile = place.path[0] === "source" && option.key === "path";
+  const isPathTemplate = option.key === "path" || option.key === "else_path";
   return (
     <div className="row grow">
       <ValueInput
@@ -35,7 +35,7 @@ export function ScalarControl({ place, option, label }: Props) {
       />
       <Suggestions id={list} values={suggestions} />
       {option.kind === "path" && <BrowseButton onPick={(file) => place.set(file)} />}
-      {isSourceFile && <BrowseButton onPick={(file) => place.set(file.replace(/[{}]/g, "$&$&"))} />}
+      {isPathTemplate && <BrowseButton onPick={(file) => place.set(file.replace(/[{}]/g, "$&$&"))} />}
       {CONDITIONS.includes(option.key) && <ConditionBuilder place={place} />}
     </div>
   );

@@ -20,6 +20,7 @@ const TALL = new Map([
   ["query", 3],
   ["select", 3],
 ]);
+const URL_EXAMPLE = "postgresql://user@host:5432/database";
 const CODE: OptionKind[] = ["expression", "templated", "path", "separator", "character"];
 const ESCAPES: Record<string, string> = { "\t": "\\t", "\r": "\\r", "\n": "\\n" };
 
@@ -72,7 +73,7 @@ export function ValueInput({ place, option, label, list, invalid, keepsBlank }: 
   const typing = {
     ...shared,
     className: CODE.includes(kind) ? "code" : undefined,
-    placeholder: fallback,
+    placeholder: fallback || (option.key === "url" && place.path[0] === "source" ? URL_EXAMPLE : ""),
     spellCheck: false,
     autoComplete: kind === "secret" ? "new-password" : "off",
     onChange: (event: { target: { value: string } }) => (waits ? setHeld : store)(event.target.value),

@@ -5,13 +5,19 @@ import { asTable } from "../model/tree";
 
 export const MASKS = ["0.00", "#,##0.00", "0.00;(0.00)", "yyyyMMdd", "yyyy-MM-dd", "dd/MM/yyyy", "dd-MMM-yyyy", "Y/N"];
 
+export const TYPES = [
+  ...["text", "integer", "decimal", "float", "boolean"],
+  ...["date", "date dd/MM/yyyy", "date MM/dd/yyyy", "date dd.MM.yyyy", "time", "timestamp", "timestamptz"],
+];
+
 const USUAL = new Map([
   ["delimiter", [",", ";", "|", "tab", "none"]],
   ["line_end", ["lf", "crlf", "cr", "none"]],
   ["encoding", ["utf-8", "ascii", "windows-1252", "iso-8859-1", "utf-16le", "ibm037"]],
   ["format", MASKS],
   ["timezone", Intl.supportedValuesOf("timeZone")],
-  ["types", ["text", "integer", "decimal", "float", "boolean", "date", "date dd/MM/yyyy", "time", "timestamp"]],
+  ["types", TYPES],
+  ["type", TYPES],
 ]);
 const NAME_A_COLUMN = ["by", "column", "deleted", "exclude", "key", "order", "per"];
 

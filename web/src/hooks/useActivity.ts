@@ -21,7 +21,7 @@ export function useActivity(job: string) {
       setActivity(latest);
       if (latest?.running) return;
       setPolling(false);
-      setEnded((count) => count + 1);
+      if (latest) setEnded((count) => count + 1);
     };
     const giveUp = (thrown: unknown) => {
       setError(reasonOf(thrown));

@@ -17,8 +17,9 @@ async function askFor(draft: Draft, scripts: boolean, signal: AbortSignal): Prom
   }
 }
 
-export function usePreview(draft: Draft, source: string) {
-  const job = JSON.stringify(draft);
+/** `runsEnded` counts runs, each of which moves the numbers in file names and the rows of an incremental export. */
+export function usePreview(draft: Draft, source: string, runsEnded: number) {
+  const job = JSON.stringify([draft, runsEnded]);
   // A click lets the script run for the job as it then stood, and any edit withdraws that.
   const [allowed, setAllowed] = useState<string | null>(null);
   if (allowed !== null && allowed !== job) setAllowed(null);

@@ -2,7 +2,7 @@ import { createContext, useContext } from "react";
 import type { Draft, KeyPath, OptionGroup, Problem, Sample, Section } from "../api";
 import { startsWith } from "./tree";
 
-export const NO_SAMPLE: Sample = { columns: [], rows: [] };
+export const NO_SAMPLE: Sample = { columns: [], rows: [], name_quote: '"' };
 
 // These are apart so that a keystroke, which changes the draft, does not draw every field of a wide layout again.
 export const OptionsContext = createContext<OptionGroup[]>([]);

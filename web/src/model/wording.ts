@@ -23,7 +23,7 @@ const LABELS = new Map([
 export const capitalised = (text: string) => text.replace(/^[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase());
 
 export function labelOf(key: string) {
-  const words = key.replaceAll("_", " ").replace(/\b(url|xml|xsd|xslt|rdw)\b/, (word) => word.toUpperCase());
+  const words = key.replaceAll("_", " ").replace(/\b(url|xml|xsd|xslt|rdw|ca)\b/, (word) => word.toUpperCase());
   return LABELS.get(key) ?? capitalised(words);
 }
 

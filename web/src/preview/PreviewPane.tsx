@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { KeyPath, PreviewFile, Problem } from "../api";
+import type { PreviewFile, Problem } from "../api";
 import type { LivePreview } from "../hooks/usePreview";
 import { capitalised, counted, describe } from "../model/wording";
 import { stepOf, STEPS } from "../steps/steps";
@@ -11,7 +11,7 @@ interface Props {
   preview: LivePreview;
   /** The export being edited, whose first file is shown until another is picked. */
   exportName: string;
-  onShow: (path: KeyPath) => void;
+  onShow: (problem: Problem) => void;
 }
 
 export function PreviewPane({ preview, exportName, onShow }: Props) {
@@ -81,12 +81,12 @@ function emptyReason({ waiting, pending }: LivePreview, failed: boolean) {
 }
 
 function ProblemLine({ problem, onShow }: { problem: Problem; onShow: Props["onShow"] }) {
-  const step = stepOf(problem.path);
+  const step = stepOf(problem);
   return (
     <div className="row">
       <Fault text={describe(problem)} />
       {step && (
-        <Button className="link" onClick={() => onShow(problem.path)}>
+        <Button className="link" onClick={() => onShow(problem)}>
           Go to {STEPS[step].title}
         </Button>
       )}

@@ -1,4 +1,4 @@
-import type { OwedDelivery } from "../api";
+import type { OwedDelivery, Verdict } from "../api";
 import { capitalised, sizeOf } from "../model/wording";
 import { Button } from "../widgets/Button";
 import { Fault } from "../widgets/Fault";
@@ -6,8 +6,7 @@ import { Fault } from "../widgets/Fault";
 interface Props {
   owed: OwedDelivery[];
   busy: boolean;
-  /** With a run's number, that run is sent again even if it may have arrived. */
-  onSend: (resend?: number) => void;
+  onSend: (verdict?: Verdict) => void;
 }
 
 export function Owed({ owed, busy, onSend }: Props) {
@@ -30,9 +29,14 @@ export function Owed({ owed, busy, onSend }: Props) {
             {unknown && <p className="warning">It may have arrived. Ask the receiver before you send it again.</p>}
           </div>
           {unknown && (
-            <Button disabled={busy} onClick={() => onSend(run)}>
-              Send run {run} again
-            </Button>
+            <>
+              <Button disabled={busy} onClick={() => onSend({ arrived: run })}>
+                Run {run} arrived
+              </Button>
+              <Button disabled={busy} onClick={() => onSend({ resend: run })}>
+                Send run {run} again
+              </Button>
+            </>
           )}
         </div>
       ))}

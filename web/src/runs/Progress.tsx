@@ -1,6 +1,7 @@
 import type { Activity, Run } from "../api";
-import { counted } from "../model/wording";
+import { capitalised, counted } from "../model/wording";
 import { Button } from "../widgets/Button";
+import { Message } from "../widgets/Fault";
 import { Status } from "./Status";
 
 const OUTCOMES = new Map<number | null, Run["status"]>([
@@ -9,6 +10,8 @@ const OUTCOMES = new Map<number | null, Run["status"]>([
   [4, "unfinished"],
   [130, "interrupted"],
 ]);
+
+const withoutProgram = (line: string) => capitalised(line.replace(/^outfeed: /, ""));
 
 /** The run or delivery that was last started from the page. */
 export function Progress({ activity, onCancel }: { activity: Activity; onCancel: () => void }) {
@@ -28,7 +31,11 @@ export function Progress({ activity, onCancel }: { activity: Activity; onCancel:
             <Button onClick={onCancel}>Cancel</Button>
           </>
         )}
-        {!running && <span className="grow messages">{messages.join("\n")}</span>}
+        {!running && (
+          <div className="grow messages">
+            <Message text={messages.map(withoutProgram).join("\n")} />
+          </div>
+        )}
       </div>
     </section>
   );

@@ -4,13 +4,15 @@ import { Fault } from "../widgets/Fault";
 import { Icon } from "../widgets/Icon";
 import { Status } from "./Status";
 
-export function RunCard({ job, run, open }: { job: string; run: Run; open: boolean }) {
+/** `later` holds the runs since this one. */
+export function RunCard({ job, run, later }: { job: string; run: Run; later: Run[] }) {
+  const rewritten = new Set(later.flatMap(({ files }) => files.map(({ path }) => path)));
   const counts = Object.entries({ read: run.rows_read, filtered: run.rows_filtered, rejected: run.rows_rejected })
     .filter(([, count]) => count > 0)
     .map(([what, count]) => `${count.toLocaleString("en")} ${what}`);
   const unlisted = run.file_count - run.files.length;
   return (
-    <details className="card run" open={open}>
+    <details className="card run" open={later.length === 0}>
       <summary>
         <Status status={run.status} />
         <strong>{run.run_number === null ? "No file" : `Run ${run.run_number}`}</strong>
@@ -22,7 +24,12 @@ export function RunCard({ job, run, open }: { job: string; run: Run; open: boole
       <div className="stack tight">
         <Fault text={capitalised(run.error)} />
         {run.files.map((file) => (
-          <FileLine key={file.path} file={file} address={downloadAddress(job, run.id, file.path)} />
+          <FileLine
+            key={file.path}
+            file={file}
+            rewritten={rewritten.has(file.path)}
+            address={downloadAddress(job, run.id, file.path)}
+          />
         ))}
         {unlisted > 0 && <small>and {counted(unlisted, "more file")}</small>}
         {run.log ? <pre className="log">{run.log}</pre> : <small>Nothing was logged.</small>}
@@ -31,10 +38,11 @@ export function RunCard({ job, run, open }: { job: string; run: Run; open: boole
   );
 }
 
-function FileLine({ file, address }: { file: RunFile; address: string }) {
+/** A file that a later run wrote again is not offered here, since it no longer holds what this run wrote. */
+function FileLine({ file, rewritten, address }: { file: RunFile; rewritten: boolean; address: string }) {
   return (
     <div className="row">
-      {file.available ? (
+      {file.available && !rewritten ? (
         <a className="row" href={address} download>
           <Icon name="download" />
           {file.path}
@@ -45,7 +53,7 @@ function FileLine({ file, address }: { file: RunFile; address: string }) {
       {file.rejects && <span className="status warning">Rejects</span>}
       <small>
         {counted(file.rows, "row")} · {sizeOf(file.bytes)}
-        {!file.available && " · no longer there"}
+        {rewritten ? " · written again by a later run" : !file.available && " · no longer there"}
       </small>
     </div>
   );

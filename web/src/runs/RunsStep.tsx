@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { cancelActivity, changeState, getHistory, startDelivery } from "../api";
+import { cancelActivity, changeState, getHistory, startDelivery, type Verdict } from "../api";
 import { useAction } from "../hooks/useAction";
 import type { Follower } from "../hooks/useActivity";
 import { useAnswer } from "../hooks/useAnswer";
@@ -14,7 +14,7 @@ export function RunsStep({ job, follower }: { job: string; follower: Follower })
   const [stateChanges, setStateChanges] = useState(0);
   const { reply: history, error } = useAnswer(`${ended} ${stateChanges}`, () => getHistory(job));
   const action = useAction();
-  const send = (resend?: number) => action.perform(async () => follow(await startDelivery(job, resend)));
+  const send = (verdict?: Verdict) => action.perform(async () => follow(await startDelivery(job, verdict)));
   const changeWatermarks = (change: "reset" | "keep") =>
     action.perform(async () => {
       await changeState(job, change);
@@ -31,7 +31,7 @@ export function RunsStep({ job, follower }: { job: string; follower: Follower })
       <section className="stack tight" aria-label="History">
         <h3>History</h3>
         {history?.runs.map((run, index) => (
-          <RunCard key={run.id} job={job} run={run} open={index === 0} />
+          <RunCard key={run.id} job={job} run={run} later={history.runs.slice(0, index)} />
         ))}
         {history?.runs.length === 0 && <p className="empty">This job has not run yet.</p>}
       </section>

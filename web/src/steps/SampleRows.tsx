@@ -1,8 +1,7 @@
 import type { Sample } from "../api";
+import { TYPES } from "../forms/suggestions";
 import type { Place } from "../model/place";
 import { counted } from "../model/wording";
-
-const TYPES = ["text", "integer", "decimal", "float", "boolean", "date", "time", "timestamp", "timestamptz"];
 
 /** The first rows of a source. With `types`, each column's type can be set above it. */
 export function SampleRows({ sample: { columns, rows }, types }: { sample: Sample; types?: Place }) {

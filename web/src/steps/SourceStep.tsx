@@ -39,12 +39,11 @@ export function SourceStep({ root, output, read }: { root: Place; output: Place;
       {names.length > 1 && (
         <Choices label="Sources" choices={names.map((each) => [each, each])} chosen={name} onChoose={setPicked} />
       )}
-      {included && name === read && (
-        <p className="muted">
-          This source is in an included file. {read ? "What you set here overrides it." : "Name it to see its columns."}
-        </p>
+      {included && name === read ? (
+        <IncludedSource source={sources.at(name)} name={name} />
+      ) : (
+        name && <SourceForm key={name} source={sources.at(name)} name={name} />
       )}
-      {name && <SourceForm key={name} source={sources.at(name)} name={name} />}
       <div className="row">
         {name !== read && <Button onClick={() => sources.at(name).set(undefined)}>Remove this source</Button>}
         <Button icon="add" disabled={!read} onClick={() => setAdding(true)}>
@@ -56,6 +55,22 @@ export function SourceStep({ root, output, read }: { root: Place; output: Place;
           <NameForm label="Its name" taken={names} onAdd={add} />
         </Dialog>
       )}
+    </>
+  );
+}
+
+/** The job does not hold its keys, and a blank form would suggest that it has none. */
+function IncludedSource({ source, name }: { source: Place; name: string }) {
+  const { reply, error } = useSample(name);
+  if (!name) return <p className="muted">The sources are in an included file. Name one to see its columns.</p>;
+  return (
+    <>
+      <div className="row">
+        <p className="muted">This source is in an included file.</p>
+        <Button onClick={() => source.set({})}>Override some of its keys</Button>
+      </div>
+      <Fault text={error} />
+      {reply && <SampleRows sample={reply} />}
     </>
   );
 }
@@ -95,7 +110,7 @@ function SourceForm({ source, name }: { source: Place; name: string }) {
         key={kind}
         place={source}
         section="source"
-        common={kind === "file" ? ["path", "format", ...(FILE_KEYS.get(source.at("format").text) ?? [])] : []}
+        common={kind === "file" ? ["path", "format", ...(FILE_KEYS.get(source.at("format").text) ?? [])] : ["query"]}
         has={(key, group) => group !== otherGroup?.title && !connectionKeys.includes(key)}
       />
       {problems.length === 0 && <Fault text={error} />}

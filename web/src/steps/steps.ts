@@ -1,4 +1,4 @@
-import type { KeyPath } from "../api";
+import type { Problem } from "../api";
 
 interface Step {
   title: string;
@@ -65,8 +65,11 @@ export const STEP_IDS = Object.keys(STEPS) as StepId[];
 export const stepOfExportKey = (key: string) => STEP_IDS.find((id) => STEPS[id].exportKeys?.includes(key)) ?? "output";
 export const stepOfJobKey = (key: string) => STEP_IDS.find((id) => STEPS[id].jobKeys?.includes(key)) ?? "job";
 
-/** The step in which a key is edited. There is none for the job as a whole. */
-export function stepOf([top, , key]: KeyPath): StepId | undefined {
-  if (top === undefined) return undefined;
-  return top === "export" ? stepOfExportKey(String(key)) : stepOfJobKey(String(top));
+/** The step in which a problem is mended, if that can be told. */
+export function stepOf({ path: [top, , key], fix }: Problem): StepId | undefined {
+  if (top !== undefined && top !== "export") return stepOfJobKey(String(top));
+  if (key !== undefined) return stepOfExportKey(String(key));
+  // One that is about a whole export, or a row, has no key of its own but may name one.
+  const named = STEP_IDS.find((id) => STEPS[id].exportKeys?.some((each) => fix.includes(`\`${each}\``)));
+  return named ?? (top && "output");
 }
