@@ -7,27 +7,11 @@
 #include "expr/ordering.h"
 #include "expr/template.h"
 #include "expr/totals.h"
+#include "lines.h"
 #include "value/utf8.h"
 
 namespace outfeed {
 namespace {
-
-std::string_view pop_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
-template <class Work>
-void allowing_refusal(Work work) {
-  try {
-    work();
-  } catch (const Error&) {
-    return;
-  } catch (const BadValue&) {
-    return;
-  }
-}
 
 void compile_and_evaluate(std::string_view input) {
   static const Schema kSchema({{"u"},
