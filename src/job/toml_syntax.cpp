@@ -19,7 +19,14 @@ class TomlReader {
  public:
   // With `positions` off, everything is placed at the name alone, as a flag's value is.
   TomlReader(std::string_view text, std::string file, bool positions)
-      : text_(text), file_(std::move(file)), positions_(positions), lines_(split_at(text, '\n')) {}
+      : text_(text), file_(std::move(file)), positions_(positions), lines_(split_at(text, '\n')) {
+    for (const std::string_view line : lines_) {
+      std::vector<size_t>& offsets = column_offsets_.emplace_back();
+      for (size_t at = 0; at < line.size(); ++at) {
+        if (!is_utf8_continuation(line[at])) offsets.push_back(at);
+      }
+    }
+  }
 
   Setting read() const {
     try {
@@ -41,7 +48,9 @@ class TomlReader {
 
   std::string_view text_from(toml::source_position position) const {
     const std::string_view line = line_at(position);
-    return line.substr(first_characters(line, position.column - 1).size());
+    if (line.empty()) return line;
+    const std::vector<size_t>& offsets = column_offsets_[position.line - 1];
+    return position.column <= offsets.size() ? line.substr(offsets[position.column - 1]) : "";
   }
 
   // The parser's words quote what it saw.
@@ -108,6 +117,8 @@ class TomlReader {
   std::string file_;
   bool positions_;
   std::vector<std::string_view> lines_;
+  // Of each character in each line, since a line may hold thousands of values.
+  std::vector<std::vector<size_t>> column_offsets_;
 };
 
 void write_toml_table(const Setting& table, const std::string& name, std::string& out) {
