@@ -149,6 +149,7 @@ describe("the designer", () => {
       await ui.click("Save and run");
       assert.equal(await ui.download("open.txt"), `0042    4.35\n${"1".padStart(20)}\n`);
       await ui.click("Run");
+      await ui.sees("Run 2", ui.region("History"));
       await ui.page.getByText("Run 1", { exact: true }).click();
       await ui.sees("written again by a later run");
       assert.equal(await ui.page.getByRole("link", { name: "open.txt" }).count(), 1);

@@ -68,7 +68,9 @@ std::string source_definition(const Job& job, const SourceSpec& source, Defined 
   std::string table = options.database->table.value_or("");
   std::optional<Code> query = options.database->query;
   // With a query, the table counts only where that names it.
-  if (query) absl::StrReplaceAll({{std::string(kSourcePlaceholder), std::exchange(table, "")}}, &query->text);
+  if (query && !table.empty()) {
+    absl::StrReplaceAll({{std::string(kSourcePlaceholder), std::exchange(table, "")}}, &query->text);
+  }
   return location + '\0' + table + '\0' + with_variable_values(query, job.variables, defined);
 }
 
