@@ -118,7 +118,18 @@ def test_ftps_needs_no_second_try(outfeed, certificate):
         # This reads each file back, and finds that it has arrived.
         outfeed(*DELIVER, "--resend", 1)
         assert files_in(server.root) == {name: f"name\n{name}\n" for name in names} | {"done": ""}
-        assert server.connections == 2
+        assert len(server.stored) == len(names) + 2
+
+
+def test_an_ftps_upload_outlasts_a_late_session_ticket(outfeed, certificate):
+    """The file fits in the sender's buffers, so all of it is written before the server has ended the handshake."""
+    rows = MANY_ROWS[: MANY_ROWS.index("\n", 300_000) + 1]
+    with running_ftp(outfeed.folder / "ftp", PASSWORD, certificate, needs_tls=True) as server:
+        server.lag = 0.1
+        entry = {"to": f"ftps://acme@{HOST}:{server.port}", "password": PASSWORD, "ca_file": certificate}
+        write_job(outfeed, entry, rows=rows)
+        outfeed(*RUN)
+        assert files_in(server.root) == {"pay.csv": rows}
 
 
 def sftp_entry(outfeed, sftp, port=None):

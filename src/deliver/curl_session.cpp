@@ -108,9 +108,11 @@ void CurlSession::upload(const File& file, uint64_t offset, uint64_t size) {
   });
 }
 
-void CurlSession::delay_data_handshake() {
+void CurlSession::tend_data_connections() {
   curl_easy_setopt(handle_.get(), CURLOPT_SOCKOPTFUNCTION, on_socket);
   curl_easy_setopt(handle_.get(), CURLOPT_SOCKOPTDATA, this);
+  curl_easy_setopt(handle_.get(), CURLOPT_CLOSESOCKETFUNCTION, on_close);
+  curl_easy_setopt(handle_.get(), CURLOPT_CLOSESOCKETDATA, this);
 }
 
 template <class Work>
@@ -170,9 +172,16 @@ int CurlSession::on_socket(void* self, curl_socket_t socket, curlsocktype /*unus
   return CURL_SOCKOPT_OK;
 }
 
+int CurlSession::on_close(void* self, curl_socket_t socket) {
+  shutdown(socket, SHUT_WR);
+  static_cast<CurlSession*>(self)->half_closed_ = File(socket, "a connection");
+  return 0;
+}
+
 bool CurlSession::perform(CURLcode tolerated) {
   patience_.renew();
   const CURLcode outcome = curl_easy_perform(handle_.get());
+  half_closed_ = File();
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
   if (outcome != CURLE_OK && outcome != tolerated) fail(outcome);
   return outcome == CURLE_OK;

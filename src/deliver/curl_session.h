@@ -35,9 +35,10 @@ class CurlSession {
   // `file` lasts until the request ends.
   void upload(const File& file, uint64_t offset, uint64_t size);
   void download(ByteSink sink) { sink_ = std::move(sink); }
-  // For FTP under TLS. libcurl 7.88 starts the data connection's handshake before it sends STOR or RETR, and some
-  // servers drop a connection that speaks first. This keeps those bytes back until the server has taken the command.
-  void delay_data_handshake();
+  // For FTP under TLS, where libcurl 7.88 mishandles both ends of a data connection. It starts the handshake before it
+  // sends STOR or RETR, and some servers drop a connection that speaks first. And it closes the socket as soon as it
+  // has written, so that a session ticket still on its way resets the connection, and the upload's end is lost.
+  void tend_data_connections();
 
   // Returns false for the `tolerated` failure. A login or a certificate that fails is a Refusal.
   bool perform(CURLcode tolerated = CURLE_OK);
@@ -59,6 +60,7 @@ class CurlSession {
   static size_t on_reply(char* from, size_t size, size_t count, void* self);
   static int on_progress(void* self, curl_off_t, curl_off_t down, curl_off_t, curl_off_t up);
   static int on_socket(void* self, curl_socket_t socket, curlsocktype);
+  static int on_close(void* self, curl_socket_t socket);
   [[noreturn]] void fail(CURLcode code) const;
   void await(short events) const;
 
@@ -67,6 +69,8 @@ class CurlSession {
   Patience patience_;
   curl_off_t moved_ = 0;
   curl_socket_t corked_ = CURL_SOCKET_BAD;
+  // The last socket that libcurl was done with.
+  File half_closed_;
   Supply supply_;
   ByteSink sink_;
   std::string last_reply_;

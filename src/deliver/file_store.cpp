@@ -27,8 +27,8 @@ void FileStore::send(const Attempt& attempt) {
   write(hidden, File::open(attempt.path, O_RDONLY));
   if (const auto size = size_of(hidden); size != shipment.size) {
     if (size) remove(hidden);
-    throw Error::failed(
-        fmt::format("the upload's size is {}, and should be {}", counted(size.value_or(0), "byte"), shipment.size));
+    throw Error::failed(fmt::format("the upload's size is {}, and should be {}", counted(size.value_or(0), "byte"),
+                                    counted(shipment.size, "byte")));
   }
   reveal(attempt, hidden);
 }

@@ -23,14 +23,14 @@ class FtpStore : public FileStore {
   }
 
   bool read(const std::string& name, const ByteSink& sink) override {
-    begin(name);
+    begin_transfer(name);
     curl_.download(sink);
     // So libcurl reports any 550 in answer to RETR.
     return curl_.perform(CURLE_REMOTE_FILE_NOT_FOUND);
   }
 
   void write(const std::string& name, const File& bytes) override {
-    begin(name);
+    begin_transfer(name);
     curl_.upload(bytes, 0, bytes.size());
     curl_.perform();
   }
@@ -53,10 +53,18 @@ class FtpStore : public FileStore {
     curl_.begin(scheme + url_.authority() + percent_encoded(url_.folder() + name, "/"));
     if (url_.scheme == "ftps") {
       curl_.set(CURLOPT_USE_SSL, CURLUSESSL_ALL);
-      curl_.delay_data_handshake();
+      // A connection keeps the way of closing sockets that its first request had.
+      curl_.tend_data_connections();
     }
     if (url_.user) curl_.log_in(*url_.user, options_.password);
     curl_.set(CURLOPT_FTP_CREATE_MISSING_DIRS, CURLFTP_CREATE_DIR_RETRY);
+  }
+
+  void begin_transfer(const std::string& name) {
+    begin(name);
+    // Many servers demand that a data connection resume the login's TLS session. In TLS 1.3 that uses the session up,
+    // and libcurl 7.88 misses the new one after a quick upload, so the next file gets a login of its own.
+    if (url_.scheme == "ftps") curl_.set(CURLOPT_FORBID_REUSE, 1);
   }
 
   // They are given in the folder of `name`.

@@ -1,6 +1,7 @@
 """An FTP server that can also speak TLS, and misbehave."""
 
 import threading
+import time
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -15,11 +16,14 @@ from tests.servers.process import HOST
 @contextmanager
 def running_ftp(root, password, certificate, needs_tls=False):
     """The user is `acme`. Set `cut_after` to drop an upload after that many bytes, and `after_rename` to a function
-    of the new path that is called in place of the answer to a rename."""
-    state = SimpleNamespace(root=root, cut_after=None, after_rename=None, stored=[], renamed=[], connections=0)
+    of the new path that is called in place of the answer to a rename. `lag` delays each step up to an upload's first
+    bytes by that many seconds."""
+    state = SimpleNamespace(root=root, cut_after=None, after_rename=None, stored=[], renamed=[], lag=0)
 
     class Upload(TLS_DTPHandler):
         def handle_read_event(self):
+            if self.tot_bytes_received == 0:
+                time.sleep(state.lag)
             if state.cut_after is not None and self.tot_bytes_received > state.cut_after:
                 self.cmd_channel.close()
             else:
@@ -31,9 +35,6 @@ def running_ftp(root, password, certificate, needs_tls=False):
         certfile = str(certificate)
         tls_control_required = tls_data_required = needs_tls
         auth_failed_timeout = 0
-
-        def on_connect(self):
-            state.connections += 1
 
         def on_file_received(self, file):
             state.stored.append(file)
