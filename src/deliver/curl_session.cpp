@@ -31,12 +31,14 @@ CurlSession::CurlSession(double timeout_seconds, std::optional<std::string> ca_f
     : timeout_seconds_(timeout_seconds),
       ca_file_(ca_file ? std::move(ca_file) : environment_value("SSL_CERT_FILE")),
       patience_(timeout_seconds),
+      driver_(curl_multi_init(), curl_multi_cleanup),
       handle_(curl_easy_init(), curl_easy_cleanup) {
-  if (!handle_) throw Error::failed("cannot start libcurl");
+  if (!driver_ || !handle_) throw Error::failed("cannot start libcurl");
 }
 
 void CurlSession::begin(const std::string& url) {
   CURL* handle = handle_.get();
+  curl_multi_remove_handle(driver_.get(), handle);
   curl_easy_reset(handle);
   lists_.clear();
   sink_ = nullptr;
@@ -178,9 +180,23 @@ int CurlSession::on_close(void* self, curl_socket_t socket) {
   return 0;
 }
 
+// During a data connection's handshake libcurl 7.88 does not watch for FTP replies, and curl_easy_perform() would sleep
+// on each for up to a second, which is longer than a cork holds.
+CURLcode CurlSession::drive_request() {
+  const auto check = [](CURLMcode code) {
+    if (code != CURLM_OK) throw Error::failed(fmt::format("libcurl failed: {}", curl_multi_strerror(code)));
+  };
+  CURLM* driver = driver_.get();
+  check(curl_multi_add_handle(driver, handle_.get()));
+  for (int count = 0;; check(curl_multi_poll(driver, nullptr, 0, kWaitingStep.count(), nullptr))) {
+    check(curl_multi_perform(driver, &count));
+    if (const CURLMsg* done = curl_multi_info_read(driver, &count)) return done->data.result;
+  }
+}
+
 bool CurlSession::perform(CURLcode tolerated) {
   patience_.renew();
-  const CURLcode outcome = curl_easy_perform(handle_.get());
+  const CURLcode outcome = drive_request();
   half_closed_ = File();
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
   if (outcome != CURLE_OK && outcome != tolerated) fail(outcome);

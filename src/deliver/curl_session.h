@@ -61,6 +61,7 @@ class CurlSession {
   static int on_progress(void* self, curl_off_t, curl_off_t down, curl_off_t, curl_off_t up);
   static int on_socket(void* self, curl_socket_t socket, curlsocktype);
   static int on_close(void* self, curl_socket_t socket);
+  CURLcode drive_request();
   [[noreturn]] void fail(CURLcode code) const;
   void await(short events) const;
 
@@ -77,7 +78,8 @@ class CurlSession {
   std::exception_ptr thrown_;
   std::string message_ = std::string(CURL_ERROR_SIZE, '\0');
   std::deque<std::unique_ptr<curl_slist, void (*)(curl_slist*)>> lists_;
-  // Last, since closing it may call back.
+  // Last, since closing them may call back. The first holds the connections.
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> driver_;
   std::unique_ptr<CURL, void (*)(CURL*)> handle_;
 };
 
