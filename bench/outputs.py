@@ -12,6 +12,7 @@ from pathlib import Path
 Row = Sequence[str]
 Reader = Callable[[Path], Iterator[Row]]
 Key = Callable[[Row], object]
+Fingerprint = tuple[int, int, int]
 
 
 def delimited(delimiter: str = ",", header: bool = True) -> Reader:
@@ -69,8 +70,8 @@ class Agreement:
     # Evens out a difference of spelling that is no fault.
     tidy: Callable[[Row], Row] | None = None
 
-    def fingerprint(self, files: Iterable[Iterable[Row]]) -> tuple[int, int, int]:
-        """The number of rows, a hash of them in any order, and a hash of their order. Good within this process."""
+    def fingerprint(self, files: Iterable[Iterable[Row]]) -> Fingerprint:
+        """The number of rows, a hash of them in any order, and a hash of their order. Good across forks only."""
         count = content = order = 0
         for rows in files:
             keys = set()

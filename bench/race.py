@@ -4,11 +4,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
-from bench.outputs import Agreement, Row
+from bench.outputs import Agreement, Fingerprint, Row
 from bench.peers import Command, Contender
 
 
@@ -53,16 +56,31 @@ def finished(command: Command, writes_to_stdout: bool, parent: Path) -> Iterator
         yield seconds, int(peak.read_text()) * 1024 / 1e6, sorted(path for path in out.rglob("*") if path.is_file())
 
 
+def fingerprint_of(contender: Contender, race: Race, parent: Path) -> Fingerprint:
+    with finished(contender.command, contender.writes_to_stdout, parent) as (_, _, files):
+        try:
+            return race.agreement.fingerprint(map(contender.reader, files))
+        except ValueError as error:
+            raise Failure(f"the output of {contender.name} is wrong: {error}") from error
+
+
+# Closures cannot be sent to another process, but a forked one inherits them from here.
+READINGS: dict[str, Callable[[], Fingerprint]] = {}
+
+
+def read(name: str) -> Fingerprint:
+    return READINGS[name]()
+
+
 def check(race: Race, parent: Path) -> None:
-    prints = {}
+    """Reading millions of rows in Python takes longer than all the timing, so it is done on every core."""
+    READINGS.clear()
+    READINGS.update({each.name: partial(fingerprint_of, each, race, parent) for each in [race.outfeed, *race.peers]})
     if race.expected:
-        prints["the expected rows"] = replace(race.agreement, split=None).fingerprint([race.expected()])
-    for contender in [race.outfeed, *race.peers]:
-        with finished(contender.command, contender.writes_to_stdout, parent) as (_, _, files):
-            try:
-                prints[contender.name] = race.agreement.fingerprint(map(contender.reader, files))
-            except ValueError as error:
-                raise Failure(f"the output of {contender.name} is wrong: {error}") from error
+        rows = race.expected()
+        READINGS["the expected rows"] = lambda: replace(race.agreement, split=None).fingerprint([rows])
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
+        prints = dict(zip(READINGS, pool.map(read, READINGS)))
     ours = prints[race.outfeed.name]
     for name, theirs in prints.items():
         if theirs != ours or ours[0] == 0:

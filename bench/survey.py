@@ -39,11 +39,11 @@ def saved(tree: Keys) -> Iterator[Path]:
         yield path
 
 
-def flags(feature: Feature) -> list[str] | None:
-    """Nothing for a feature that takes tables, which only a job has."""
+def flags(feature: Feature) -> list[str]:
+    """None for a feature that takes tables, which only a job has."""
     keys = feature.export | {f"in_{key}": value for key, value in feature.source.items()}
     if any("{" in toml(value) for key, value in keys.items() if key != "path"):
-        return None
+        return []
     path = keys.pop("path", "out.csv")
     texts = {key: ",".join(value) if isinstance(value, list) else str(value) for key, value in keys.items()}
     return [path, *(f"--{key.replace('_', '-')}={text.replace('True', 'true')}" for key, text in texts.items())]
