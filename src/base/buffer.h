@@ -128,6 +128,15 @@ class Buffer : public PodVector<char> {
     put(static_cast<unsigned>(text.size()));
     append(text);
   }
+  // The same for whatever `write` appends.
+  template <class Write>
+  void put_written(const Write& write) {
+    const size_t start = size();
+    put(0U);
+    write();
+    const auto written = static_cast<unsigned>(size() - start - sizeof(unsigned));
+    std::memcpy(data() + start, &written, sizeof written);
+  }
 };
 
 template <class T>

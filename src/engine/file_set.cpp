@@ -9,19 +9,12 @@
 #include "deliver/packing.h"
 #include "engine/existing_file.h"
 #include "engine/existing_labels.h"
-#include "read/open_source.h"
+#include "engine/older_files.h"
 #include "script/chooser.h"
 #include "write/workbook.h"
 
 namespace outfeed {
 namespace {
-
-std::string glob_escaped(std::string_view text) {
-  std::string escaped;
-  for (const char byte : text)
-    escaped += byte == '*' || byte == '?' || byte == '[' ? fmt::format("[{}]", byte) : std::string(1, byte);
-  return escaped;
-}
 
 // Runs `work` on a file's frames, where a bad value belongs to the file and to no row.
 template <class Work>
@@ -44,7 +37,7 @@ PartEdges part_edges(const Output& output) {
 
 struct FileSet::Index {
   absl::flat_hash_map<std::string_view, Series*, PaddedHash, PaddedEqual> by_key;
-  // By the name in which those that would be one file on some disk are equal.
+  // By name_on_any_disk().
   absl::flat_hash_map<std::string, const OutputFile*> by_name;
   // A job with no state numbers its files afresh.
   absl::flat_hash_map<std::string, int64_t> sequences;
@@ -226,8 +219,7 @@ OutputFile& FileSet::new_file(Series& series, int64_t part) {
   series.numbers.file_number = spec_.parts > 1 ? part : series.numbers.file_number + 1;
   series.numbers.sequence = take_sequence(series);
   OutputFile& file = *series.files.emplace_back(&files_.emplace_back(stage(series)));
-  const std::string& path = file.staged.path();
-  index_->by_name.emplace(spec_.case_sensitive_names ? path : folded_name(path), &file);
+  index_->by_name.emplace(name_on_any_disk(file.staged.path()), &file);
   file.key = series.key.view();
   return file;
 }
@@ -275,12 +267,20 @@ void FileSet::end_file(Series& series, bool last) {
   series.document.reset();
 }
 
+std::string FileSet::name_on_any_disk(const std::string& path) const {
+  return spec_.case_sensitive_names ? path : folded_name(path);
+}
+
+const OutputFile* FileSet::file_named_like(const std::string& path) const {
+  const auto found = index_->by_name.find(name_on_any_disk(path));
+  return found == index_->by_name.end() ? nullptr : found->second;
+}
+
 StagedFile& FileSet::stage(const Series& series) {
   const PathTemplate& naming = output_.path();
   const std::string path = context_.run.resolved(naming.name(series.key.view(), series.numbers));
-  if (const auto clash = index_->by_name.find(spec_.case_sensitive_names ? path : folded_name(path));
-      clash != index_->by_name.end()) {
-    const std::string& other = clash->second->staged.path();
+  if (const OutputFile* clash = file_named_like(path)) {
+    const std::string& other = clash->staged.path();
     if (other == path) {
       throw naming.fault(series.key.view(), fmt::format("gives the name {}, as other rows do", path),
                          "put more between the placeholders of `path`");
@@ -337,28 +337,11 @@ void FileSet::finish() {
   for (Series& series : series_) {
     if (series.document) end_file(series, ends_document(series.numbers.part));
   }
-  if (spec_.if_exists == IfExists::replace && context_.run.purpose == Purpose::run && !context_.rehearsing)
-    report_older_files();
-}
-
-void FileSet::report_older_files() const {
-  constexpr size_t kMostNamed = 10;
-  const PathTemplate& naming = output_.path();
-  // Files that a sequence numbers are meant to pile up.
-  if (naming.outline("*") == naming.outline("") || output_.numbers_files()) return;
-  std::string pattern = naming.outline("*", glob_escaped);
-  if (!pattern.starts_with('/')) pattern.insert(0, glob_escaped(context_.run.job.folder));
-  std::vector<std::string> older = matching_files(pattern);
-  std::erase_if(older, [&](const std::string& path) {
-    const auto found = index_->by_name.find(spec_.case_sensitive_names ? path : folded_name(path));
-    return found != index_->by_name.end() && found->second->staged.path() == path;
+  if (spec_.if_exists != IfExists::replace || context_.run.purpose != Purpose::run || context_.rehearsing) return;
+  report_older_files(output_, context_.run, [&](const std::string& path) {
+    const OutputFile* file = file_named_like(path);
+    return file != nullptr && file->staged.path() == path;
   });
-  const size_t count = older.size();
-  if (count == 0) return;
-  older.resize(std::min(count, kMostNamed));
-  context_.run.observer.warn(
-      fmt::format("{} that fit the path, and that this run did not write, stay as they were: {}{}",
-                  counted(count, "older file"), joined(older, ", "), count > kMostNamed ? ", ..." : ""));
 }
 
 }  // namespace outfeed

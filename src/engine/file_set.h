@@ -102,7 +102,9 @@ class FileSet {
   int64_t part_of(uint64_t row) const;
   bool ends_document(int64_t part) const;
   bool continues_in_next_part() const { return edges_.joined(); }
-  void report_older_files() const;
+  // Equal for paths that would be one file on some disk.
+  std::string name_on_any_disk(const std::string& path) const;
+  const OutputFile* file_named_like(const std::string& path) const;
   RowPlace place_of(const ParcelRow& row) const;
 
   const Output& output_;

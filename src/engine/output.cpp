@@ -9,16 +9,6 @@
 namespace outfeed {
 namespace {
 
-// Appends what `write` appends, with its size before it, for take_text().
-template <class Write>
-void put_sized(Buffer& to, const Write& write) {
-  const size_t start = to.size();
-  to.put(0U);
-  write();
-  const auto size = static_cast<unsigned>(to.size() - start - sizeof(unsigned));
-  std::memcpy(to.data() + start, &size, sizeof size);
-}
-
 FormatOptions shown_format(const FormatOptions& format, bool is_preview) {
   return is_preview && format.format == OutputFormat::xlsx ? FormatOptions() : format;
 }
@@ -203,7 +193,7 @@ RowRecords Output::write_unlaid(size_t rule, Row row, const Batch& batch, size_t
     to.resize(size);
     workspace.truncated = truncated;
   }
-  put_sized(to, [&] {
+  to.put_written([&] {
     if (keeps_raw_ || !rules_[rule].rows) write_raw_record(batch, index, to);
   });
   to.put(static_cast<uint32_t>(rule));
@@ -225,16 +215,16 @@ void Output::seal(const Batch& batch, Parcel& parcel) const {
     // The batch's first line is not known yet.
     if (carries_place_) to.put(PackedPlace{0, batch.line_of(first->index)});
     RowRecords count = {0, 0, 0};
-    put_sized(to, [&] {
+    to.put_written([&] {
       for (const Parcel::Entry* row = first; row != nullptr; row = parcel.next(*row)) {
         to.append_padded(parcel.bytes_of(*row));
         count += row->count;
       }
     });
     if (carries_counts_) to.put(count);
-    if (path_.splits()) put_sized(to, [&] { to.append_padded(keys.substr(first->sort_key_size + ends_size)); });
+    if (path_.splits()) to.put_written([&] { to.append_padded(keys.substr(first->sort_key_size + ends_size)); });
     if (path_.asks_script()) {
-      put_sized(to, [&] { std::for_each(cells, cells + width_, [&](const Cell& cell) { put_cell(cell, to); }); });
+      to.put_written([&] { std::for_each(cells, cells + width_, [&](const Cell& cell) { put_cell(cell, to); }); });
     }
     to.append_padded(keys.substr(first->sort_key_size, ends_size));
     layout_->key_cells.put(cells, to);

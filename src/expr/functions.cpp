@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/transformed.h"
 #include "expr/conversion.h"
 
 namespace outfeed {
@@ -118,9 +119,8 @@ std::string signature_of(const Function& function) {
 Error unsuited_call(const Compilation& compilation, std::string_view name, const Operands& arguments,
                     const Operand& whole) {
   constexpr size_t kMostForms = 5;
-  std::vector<std::string> given(arguments.size());
-  std::ranges::transform(arguments, given.begin(),
-                         [&](const Operand& operand) { return compilation.describe(operand); });
+  const std::vector<std::string> given =
+      transformed(arguments, [&](const Operand& operand) { return compilation.describe(operand); });
   std::vector<std::string> forms;
   for_each_function([&](const Function& function) {
     if (function.name == name) forms.push_back(signature_of(function));

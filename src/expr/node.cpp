@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/transformed.h"
 #include "expr/lexer.h"
 
 namespace outfeed {
@@ -54,11 +55,7 @@ NodePtr constant_node(const Value& value, Type type, absl::TimeZone zone) {
   return std::make_shared<Constant>(value, type, zone);
 }
 
-std::vector<NodePtr> nodes_of(std::span<const Operand> operands) {
-  std::vector<NodePtr> nodes(operands.size());
-  std::ranges::transform(operands, nodes.begin(), &Operand::node);
-  return nodes;
-}
+std::vector<NodePtr> nodes_of(std::span<const Operand> operands) { return transformed(operands, &Operand::node); }
 
 Operand Compilation::derive(NodePtr node, std::span<const Operand> inputs) const {
   Operand result{.node = std::move(node), .start = inputs.front().start, .end = inputs.front().end};

@@ -50,15 +50,6 @@ void put_addend(const Value& value, Buffer& to) {
   }
 }
 
-template <class Write>
-void put_sized(Buffer& to, Write write) {
-  const size_t start = to.size();
-  to.put(0U);
-  write();
-  const auto size = static_cast<unsigned>(to.size() - start - sizeof(unsigned));
-  std::memcpy(to.data() + start, &size, sizeof size);
-}
-
 // Returns false if the input is NULL.
 [[gnu::noinline]] bool gather_cell(const Aggregate& aggregate, const Row& row, Buffer& to) {
   const Cell cell = aggregate.input->cell(row);
@@ -67,7 +58,7 @@ void put_sized(Buffer& to, Write write) {
   to.put(counts ? InputTag::counted : InputTag::cell);
   if (!counts) put_cell(cell, to);
   if (!has_key(aggregate)) return true;
-  put_sized(to, [&] {
+  to.put_written([&] {
     write_cell_key(cell, aggregate.input->type(), aggregate.conventions, counts ? KeyMode::group : KeyMode::sort, to);
   });
   return true;
@@ -82,7 +73,7 @@ void put_sized(Buffer& to, Write write) {
     to.put(InputTag::value);
     to.put(value);
   }
-  if (has_key(aggregate)) put_sized(to, [&] { write_value_key(value, to); });
+  if (has_key(aggregate)) to.put_written([&] { write_value_key(value, to); });
   return true;
 }
 
@@ -185,7 +176,7 @@ struct Tally::Running {
     if (best.is_null()) return to.put(InputTag::nothing);
     to.put(best_input.tag);
     best_input.tag == InputTag::value ? to.put(best_input.value) : put_cell(best_input.cell, to);
-    put_sized(to, [&] { to.append(best_key); });
+    to.put_text(best_key);
   }
 
   void merge(const char*& from) {

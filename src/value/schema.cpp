@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/transformed.h"
 #include "value/missing_column.h"
 
 namespace outfeed {
@@ -20,11 +21,7 @@ Schema::Schema(std::vector<Column> columns, std::optional<char> decimal_mark)
   for (size_t index = 0; index < size(); ++index) by_folded_name_.emplace(folded_name(columns_[index].name), index);
 }
 
-std::vector<std::string> Schema::names() const {
-  std::vector<std::string> names(size());
-  std::ranges::transform(columns_, names.begin(), &Column::name);
-  return names;
-}
+std::vector<std::string> Schema::names() const { return transformed(columns_, &Column::name); }
 
 std::optional<size_t> Schema::find(std::string_view name, const Origin& origin) const {
   std::vector<size_t> exact;

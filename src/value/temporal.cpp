@@ -63,7 +63,10 @@ void check_date_range(int64_t days) {
 
 char* write_date(int64_t days, char* to) {
   check_date_range(days);
-  const CivilDate date = civil_from_days(days);
+  return write_civil_date(civil_from_days(days), to);
+}
+
+char* write_civil_date(const CivilDate& date, char* to) {
   write_two_digits(date.year % 100, write_two_digits(date.year / 100, to));
   to[4] = to[7] = '-';
   write_two_digits(date.month, to + 5);

@@ -72,6 +72,7 @@ int64_t to_instant(int64_t timestamp, absl::TimeZone zone);
 
 // Each writes a cell's text, such as 2025-03-04 09:30:00.25+00:00, and returns its end.
 char* write_date(int64_t days, char* to);
+char* write_civil_date(const CivilDate& date, char* to);
 char* write_time(int64_t micros, char* to);
 char* write_timestamp(int64_t timestamp, char* to);
 char* write_instant(int64_t instant, absl::TimeZone zone, char* to);

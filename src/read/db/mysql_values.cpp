@@ -169,11 +169,14 @@ class MysqlDecoder {
       return {arena_.keep(parts.printed(wire)), Type::text};
     }
     if (wire.kind == WireKind::time) return finish(write_time(micros, room()), Type::time);
-    const int64_t days = days_from_civil(parts.date);
-    if (wire.kind == WireKind::date) return finish(write_date(days, room()), Type::date);
-    const int64_t ticks = days * kMicrosPerDay + micros;
-    return wire.kind == WireKind::datetime ? finish(write_timestamp(ticks, room()), Type::timestamp)
-                                           : finish(write_instant(ticks, zone_, room()), Type::timestamptz);
+    if (wire.kind == WireKind::instant) {
+      return finish(write_instant(days_from_civil(parts.date) * kMicrosPerDay + micros, zone_, room()),
+                    Type::timestamptz);
+    }
+    char* const end = write_civil_date(parts.date, room());
+    if (wire.kind == WireKind::date) return finish(end, Type::date);
+    *end = ' ';
+    return finish(write_time(micros, end + 1), Type::timestamp);
   }
 
   Arena& arena_;
