@@ -128,6 +128,11 @@ void index_window(std::string_view text, size_t offset, const Dialect& dialect, 
     const Mask quotes = has_quote ? mask_where(block, is_quote) : 0;
     const Mask escapes = has_escape ? mask_where(block, is_escape) : 0;
 
+    // Most blocks of a long value change nothing.
+    if ((separators | quotes | escapes | after(0, previous_closers)) == 0) {
+      previous_crs = previous_separators = 0;
+      continue;
+    }
     if ((quotes | escapes) != 0 || line_is_marked) {
       // From an opening quote up to the closing one.
       const Mask inside = prefix_xor(quotes) ^ still_inside;

@@ -8,11 +8,10 @@
 
 namespace outfeed {
 
-void KeyRanges::cut(uint64_t table_bytes, size_t chunk_bytes) {
-  constexpr size_t kChunksInRange = 8;
-  const size_t fewest_keys = chunk_bytes / 128 + 1;
+void KeyRanges::cut(uint64_t table_bytes, size_t range_bytes) {
+  const size_t fewest_keys = range_bytes / 1024 + 1;
   const uint64_t span = static_cast<uint64_t>(last) - static_cast<uint64_t>(first);
-  count = std::min(table_bytes / (kChunksInRange * chunk_bytes), span / fewest_keys);
+  count = std::min(table_bytes / range_bytes, span / fewest_keys);
 }
 
 std::string KeyRanges::condition(size_t range) const {

@@ -13,8 +13,8 @@ struct KeyRanges {
   int64_t last = 0;
   size_t count = 0;
 
-  // Sets `count`, so that a connection can hold a range of the usual size while it waits for its turn.
-  void cut(uint64_t table_bytes, size_t chunk_bytes);
+  // Sets `count`. A connection should be able to hold `range_bytes` of the table while it waits for its turn.
+  void cut(uint64_t table_bytes, size_t range_bytes);
   std::string condition(size_t range) const;
 };
 

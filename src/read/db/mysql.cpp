@@ -62,11 +62,12 @@ class MysqlSource final : public FetchedSource {
     const auto plan = leader.run("EXPLAIN " + query().text());
     if (plan.size() != 1 || plan[0].at(kAccessType) != "ALL") return {};
 
+    constexpr size_t kChunksInRange = 24;
     KeyRanges ranges = {sql_quoted(key->name, '`')};
     const auto ends =
         leader.run(fmt::format("SELECT min({0}), max({0}) FROM {1}", ranges.key, *query().scanned_table())).at(0);
     if (absl::SimpleAtoi(ends[0], &ranges.first) && absl::SimpleAtoi(ends[1], &ranges.last)) {
-      ranges.cut(std::stoull(tables[0][0]), context().chunk_bytes);
+      ranges.cut(std::stoull(tables[0][0]), kChunksInRange * context().chunk_bytes);
     }
     return ranges;
   }

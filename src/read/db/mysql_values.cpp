@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/padded_text.h"
 #include "read/db/row_source.h"
 #include "value/reading.h"
 #include "value/utf8.h"
@@ -116,15 +115,16 @@ struct MysqlMoment {
 
 class MysqlDecoder {
  public:
-  MysqlDecoder(Arena& arena, absl::TimeZone zone) : arena_(arena), zone_(zone) {}
+  MysqlDecoder(Arena& arena, absl::TimeZone zone, Buffer& scratch) : arena_(arena), zone_(zone), texts_(scratch) {
+    texts_.clear();
+  }
 
   Cell decode(std::string_view value, const MysqlWire& wire) {
     const char* from = value.data();
     switch (wire.kind) {
       case WireKind::text:
-        if (value.size() > 16 || (mask_of(sixteen_at(from) > 0x7F) & first_bytes(value.size())) != 0) {
-          all_utf8_ = all_utf8_ && is_valid_utf8(value);
-        }
+        texts_.set_end(copy_padded(value, texts_.room(value.size() + 1)) + 1);
+        texts_.back() = '\0';
         return {value, Type::text};
       case WireKind::decimal:
         return value.size() <= kMaxDigits ? Cell(value, Type::decimal) : number(value, Type::decimal);
@@ -153,7 +153,7 @@ class MysqlDecoder {
     }
   }
 
-  bool all_utf8() const { return all_utf8_; }
+  bool all_utf8() const { return is_valid_utf8(texts_.view()); }
 
  private:
   char* room() { return arena_.room(kMaxNumberSize); }
@@ -181,7 +181,8 @@ class MysqlDecoder {
 
   Arena& arena_;
   const absl::TimeZone zone_;
-  bool all_utf8_ = true;
+  // A copy of all the text, since one check of that is far quicker than one of each value.
+  Buffer& texts_;
 };
 
 }  // namespace
@@ -227,7 +228,8 @@ MysqlWire MysqlWire::of(const MYSQL_FIELD& field) {
 // A packet is a zero, a bit for each NULL after two unused ones, and then the other values.
 bool decode_mysql_rows(const Buffer& packets, std::span<const MysqlWire> wires, absl::TimeZone zone, Batch& batch) {
   constexpr size_t kFirstNullBit = 8 + 2;
-  MysqlDecoder decoder(batch.arena, zone);
+  thread_local Buffer scratch;
+  MysqlDecoder decoder(batch.arena, zone, scratch);
   const char* next = packets.begin();
   const auto require = [&](const char* at, size_t size) {
     if (at > packets.end() || size > static_cast<size_t>(packets.end() - at)) [[unlikely]] {

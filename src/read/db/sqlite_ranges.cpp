@@ -27,12 +27,13 @@ bool walks_rowids(SqliteConnection& connection, const SqliteStatement& statement
 // The size of the file stands in for that of the table, which only a walk would tell.
 KeyRanges plan_rowid_ranges(SqliteConnection& connection, const SqliteStatement& statement, const Query& query,
                             size_t chunk_bytes) {
+  constexpr size_t kChunksInRange = 8;
   if (!walks_rowids(connection, statement, query)) return {};
   const std::string& table = *query.scanned_table();
   const auto number = [&](const std::string& sql) { return std::stoll(connection.values_of(sql).at(0)); };
   KeyRanges ranges = {"_rowid_", number("SELECT coalesce(min(_rowid_), 0) FROM " + table),
                       number("SELECT coalesce(max(_rowid_), 0) FROM " + table)};
-  ranges.cut(number("PRAGMA page_count") * number("PRAGMA page_size"), chunk_bytes);
+  ranges.cut(number("PRAGMA page_count") * number("PRAGMA page_size"), kChunksInRange * chunk_bytes);
   return ranges;
 }
 
