@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <new>
@@ -14,6 +15,13 @@
 
 namespace outfeed {
 namespace {
+
+// Otherwise each packet that arrives takes a core from a database on the same machine. A policy that the user chose
+// stays.
+void schedule_as_batch() {
+  const sched_param no_priority = {};
+  if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &no_priority);
+}
 
 Command command_named(std::string_view name) {
   std::vector<std::string> names;
@@ -90,5 +98,6 @@ ExitCode run_program(const std::vector<char*>& words) {
 
 int main(int argc, char** argv) {
   outfeed::catch_interrupts();
+  schedule_as_batch();
   return static_cast<int>(outfeed::run_program({argv + std::min(argc, 1), argv + argc}));
 }

@@ -1,7 +1,5 @@
 #include "read/db/range_reader.h"
 
-#include <pthread.h>
-
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -66,9 +64,6 @@ class RangeReader::Lane {
   }
 
   void run(Share share) {
-    // Otherwise each packet that arrives takes a core from a server on the same machine.
-    const sched_param no_priority = {};
-    pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
     try {
       for (size_t range = share.first; range < share.end; range += share.step) {
         const std::unique_ptr<RowCursor> cursor = open_(range);
