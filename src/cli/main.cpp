@@ -98,6 +98,6 @@ ExitCode run_program(const std::vector<char*>& words) {
 
 int main(int argc, char** argv) {
   outfeed::catch_interrupts();
-  schedule_as_batch();
+  outfeed::schedule_as_batch();
   return static_cast<int>(outfeed::run_program({argv + std::min(argc, 1), argv + argc}));
 }

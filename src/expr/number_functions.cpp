@@ -172,10 +172,10 @@ const Function& approximate_form_of(const Function& function) {
       {"-", {kDecimal, kDecimal}, kDecimal, decimal_operation<subtract_approximate, kDecimal>},
       {"*", {kDecimal, kDecimal}, kDecimal, decimal_operation<multiply_approximate, kDecimal>},
   };
-  for (const Function& form : kForms) {
-    if (form.name == function.name && form.parameters == function.parameters) return form;
-  }
-  return function;
+  const auto* found = std::ranges::find_if(kForms, [&](const Function& form) {
+    return form.name == function.name && form.parameters == function.parameters;
+  });
+  return found == std::end(kForms) ? function : *found;
 }
 
 }  // namespace outfeed

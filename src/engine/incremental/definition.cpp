@@ -95,11 +95,13 @@ std::vector<std::string> changes_since(const Watermark& watermark, const Job& jo
   const std::array definitions = {hashed_definition(job, spec, Defined::now),
                                   hashed_definition(job, spec, Defined::by_first_version)};
   std::vector<std::string> changed;
-  for (size_t part = 0; part < kDefinitionParts.size(); ++part) {
-    const auto has_same_part = [&, start = part * kDefinitionPartSize](const std::string& definition) {
+  size_t start = 0;
+  for (const auto& part : kDefinitionParts) {
+    const auto has_same_part = [&](const std::string& definition) {
       return watermark.definition->compare(start, kDefinitionPartSize, definition, start, kDefinitionPartSize) == 0;
     };
-    if (std::ranges::none_of(definitions, has_same_part)) changed.emplace_back(kDefinitionParts[part]);
+    if (std::ranges::none_of(definitions, has_same_part)) changed.emplace_back(part);
+    start += kDefinitionPartSize;
   }
   return changed;
 }
