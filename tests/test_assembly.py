@@ -163,14 +163,14 @@ def test_every_row_is_accounted_for(outfeed):
 
 
 def test_a_copied_row_that_misses_every_limit_is_filtered(outfeed):
-    outfeed.write("in.csv", "n\n" + "".join(f"{n}\n" for n in range(1, 11)))
+    outfeed.write("in.json", json.dumps([{"n": n} for n in range(1, 11)]))
     rules = """match = "all"
         rule = [
           { when = "n > 0", path = "low.csv", order = "n", limit = 2 },
           { when = "n > 0", path = "high.csv", order = "n desc", limit = 1 },
           { when = "n in (2, 3)", path = "some.csv" },
         ]"""
-    outfeed.write("job.toml", SOURCE + rules)
+    outfeed.write("job.toml", SOURCE.replace(".csv", ".json") + rules)
     summary = outfeed("run", "job.toml", "--json").json
     assert [summary[f"rows_{what}"] for what in ("read", "written", "filtered")] == [10, 4, 6]
 

@@ -249,3 +249,10 @@ def test_passwords_work_and_are_never_shown(outfeed, database):
 def test_a_bad_address_is_reported_without_its_password(outfeed, url, code):
     result = outfeed("export", url.format(closed=f"{HOST}:{free_port()}"), "out.csv", "--table", "t", code=code)
     assert "s3cret" not in result.stderr
+
+
+@everywhere
+def test_a_query_may_group_by_an_expression(outfeed, database):
+    rows = "select 'a' region, 2 n union all select 'A', 3 union all select 'b', 4"
+    query = f"select upper(region) r, sum(n) total from ({rows}) three group by 1 order by 1"
+    assert outfeed("export", database.url, "-", "--query", query).text == "r,total\nA,5\nB,4\n"

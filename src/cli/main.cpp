@@ -39,7 +39,13 @@ Command command_named(std::string_view name) {
 void bring_command_first(std::vector<char*>& words) {
   if (!std::string_view(words.front()).starts_with('-')) return;
   const std::vector<Command> commands = all_commands();
-  const auto name = std::ranges::find_first_of(words, commands, {}, {}, &Command::name);
+  const auto names_command = [&](std::string_view word) {
+    return std::ranges::count(commands, word, &Command::name) > 0;
+  };
+  if (std::ranges::count_if(words, names_command) > 1) {
+    throw Error::bad_job({}, "more than one word could be the command", "put the command before the flags");
+  }
+  const auto name = std::ranges::find_if(words, names_command);
   if (name != words.end()) std::rotate(words.begin(), name, name + 1);
 }
 

@@ -61,7 +61,7 @@ class ChildReader {
       for (const auto* bad_rows : {&batch.bad_rows, &std::as_const(slots_[slot].bad_rows)}) {
         for (const BadRow& bad : *bad_rows) loading_.rejects.add(batch.place(bad.line), bad.fault, bad.raw);
       }
-      settle_places(slots_[slot].items, batch, child_.files);
+      settle_places(slots_[slot].items, batch, sorter.size(), child_.files);
       sorter.add_packed(slots_[slot].items.view());
       return loading_.run.purpose != Purpose::preview || sorter.size() < kMostSampleRows;
     };

@@ -226,7 +226,6 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
   if (run_.purpose == Purpose::preview && first_record_.empty() && !batch.records.empty()) {
     first_record_ = source_->fields_of(batch.records[0].bytes());
   }
-  counts_.read += sifted.rows + batch.skipped;
   counts_.filtered += sifted.filtered + batch.skipped;
   counts_.truncated += sifted.workspace.truncated;
   try {
@@ -242,6 +241,7 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
     offered += lane.offered += parcel.rows();
     pass_on(parcel, batch, lane);
   }
+  counts_.read += sifted.rows + batch.skipped;
   if (run_.purpose == Purpose::preview &&
       counts_.read >= (offered < run_.preview_rows ? kMostSampleRows : kSampleRows)) {
     return whole_ = false;
@@ -250,7 +250,7 @@ bool ExportRun::take(const Batch& batch, Sifted& sifted) {
 }
 
 void ExportRun::pass_on(Parcel& parcel, const Batch& batch, Lane& lane) {
-  if (lane.output.carries_place()) settle_places(parcel.items, batch, places_);
+  if (lane.output.carries_place()) settle_places(parcel.items, batch, counts_.read, places_);
   if (lane.sorter) {
     lane.sorter->add_packed(parcel.items.view());
   } else if (lane.output.writes_in_bulk()) {

@@ -213,7 +213,7 @@ void Output::seal(const Batch& batch, Parcel& parcel) const {
     item.end_key();
 
     // The batch's first line is not known yet.
-    if (carries_place_) to.put(PackedPlace{0, batch.line_of(first->index)});
+    if (carries_place_) to.put(PackedPlace{0, batch.line_of(first->index), first->index});
     RowRecords count = {0, 0, 0};
     to.put_written([&] {
       for (const Parcel::Entry* row = first; row != nullptr; row = parcel.next(*row)) {

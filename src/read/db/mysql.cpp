@@ -32,8 +32,14 @@ class MysqlSource final : public FetchedSource {
 
  private:
   ReadPlan plan() override {
-    const auto open = [&query = query(), wires = wires_](MysqlConnection& connection, const std::string& sql) {
-      return open_mysql_cursor(connection, sql, query.parameters(), *wires);
+    const auto open = [&query = query(), &leader = snapshot_.leader(), wires = wires_](MysqlConnection& connection,
+                                                                                       const std::string& sql) {
+      std::vector<MysqlWire> sent;
+      auto cursor = open_mysql_cursor(connection, sql, query.parameters(), sent);
+      // A column that comes of a parameter or a temporary table gets its form only now. No chunk has been decoded yet.
+      if (&connection == &leader && sent.size() == wires->size()) *wires = sent;
+      if (sent != *wires) throw ServerError("its columns have changed");
+      return cursor;
     };
     const KeyRanges ranges = wants_ranges() && snapshot_.may_be_shared() ? plan_ranges() : KeyRanges();
     const auto followers = snapshot_.followers(connections_for(ranges.count), query().scanned_table().value_or(""));

@@ -26,10 +26,7 @@ class MysqlCursor final : public RowCursor {
     statement_.check(mysql_stmt_execute(statement_.get()));
     connection_.set_streaming(statement_.get());
 
-    const std::vector<MysqlWire> sent = transformed(statement_.fields(), MysqlWire::of);
-    if (sent == wires) return;
-    if (sent.size() != wires.size() || parameters.empty()) throw ServerError("its columns have changed");
-    wires = sent;
+    wires = transformed(statement_.fields(), MysqlWire::of);
   }
 
   bool fetch_row(FetchedChunk& chunk) override {

@@ -26,8 +26,7 @@ class MysqlStatement {
   MysqlResult description_ = {nullptr, mysql_free_result};
 };
 
-// Runs a statement, whose rows are added to a chunk's bytes for decode_mysql_rows(). `wires` are those of the prepared
-// statement, and are corrected: a column that is made from a parameter gets its type only now.
+// Runs a statement, whose rows are added to a chunk's bytes for decode_mysql_rows(), and sets `wires`.
 std::unique_ptr<RowCursor> open_mysql_cursor(MysqlConnection& connection, const std::string& sql,
                                              const std::vector<Variable>& parameters, std::vector<MysqlWire>& wires);
 
