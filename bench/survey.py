@@ -63,6 +63,7 @@ class Survey:
     data: Data
     runs: int
     only: list[str]
+    shape_names: list[str]
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if not self.only or any(word.lower() in name.lower() for word in self.only)]
@@ -83,7 +84,7 @@ class Survey:
 
     def time_designer(self, tree: Keys, action: str) -> float:
         def once() -> float:
-            with saved(tree) as path, running_designer(self.program, path.parent) as designer:
+            with saved(tree) as path, running_designer(self.program, path.parent, flags=["--quiet"]) as designer:
                 start = time.perf_counter()
                 if action == "preview":
                     problems = designer("preview", job=path.name, tree=tree)["problems"]
@@ -141,9 +142,9 @@ class Survey:
 
     def shapes(self) -> None:
         def times(feature: Feature) -> list[float]:
-            return [self.time_job(self.feature_job(feature, shape)) for shape in SHAPES]
+            return [self.time_job(self.feature_job(feature, shape)) for shape in self.shape_names]
 
-        print_table("Feature", SHAPES, ((name, times(FEATURES[name])) for name in self.chosen(FEATURES)))
+        print_table("Feature", self.shape_names, ((name, times(FEATURES[name])) for name in self.chosen(FEATURES)))
 
     def interfaces(self) -> None:
         def times(feature: Feature) -> Iterator[float | None]:
@@ -163,6 +164,7 @@ def main() -> int:
     tables = {"sources": Survey.sources, "shapes": Survey.shapes, "interfaces": Survey.interfaces}
     parser = argparse.ArgumentParser(prog="./dev bench survey", description=__doc__)
     parser.add_argument("--table", choices=tables, help="default: all three")
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES), help="default: all")
     parser.add_argument("--rows", type=int, default=1_000_000, help="default: 1000000, which fits in a sheet")
     parser.add_argument("--runs", type=int, default=3, help="the best of this many counts (default: 3)")
     parser.add_argument("--data", type=Path, default=BUILD / "bench", help="where inputs are kept")
@@ -172,7 +174,7 @@ def main() -> int:
     print(f"Milliseconds for {options.rows:,} payments, or as many bytes of another shape.")
     with ExitStack() as cleanup:
         data = Data(options.data.resolve(), options.rows, cleanup)
-        survey = Survey(options.program.resolve(), data, options.runs, options.only)
+        survey = Survey(options.program.resolve(), data, options.runs, options.only, options.shapes)
         for name in [options.table] if options.table else tables:
             tables[name](survey)
     return 0
