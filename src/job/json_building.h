@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "base/transformed.h"
 #include "job/json_syntax.h"
 
 // An unset value is null.
@@ -17,9 +18,7 @@ namespace outfeed {
 
 template <class Items, class Convert>
 Json json_list(const Items& items, const Convert& convert) {
-  Json list = Json::array();
-  for (const auto& item : items) list.emplace_back(convert(item));
-  return list;
+  return transformed(items, [&](const auto& item) -> Json { return convert(item); });
 }
 
 }  // namespace outfeed

@@ -1,5 +1,7 @@
 #include "read/assumed_columns.h"
 
+#include "base/transformed.h"
+
 namespace outfeed {
 namespace {
 
@@ -24,9 +26,7 @@ class AssumedColumns : public Source {
 }  // namespace
 
 std::unique_ptr<Source> with_assumed_columns(std::unique_ptr<Source> source, const std::vector<std::string>& names) {
-  std::vector<Column> columns;
-  columns.reserve(names.size());
-  for (const std::string& name : names) columns.push_back({.name = name});
+  std::vector<Column> columns = transformed(names, [](const std::string& name) { return Column{.name = name}; });
   return std::make_unique<AssumedColumns>(std::move(source), std::move(columns));
 }
 

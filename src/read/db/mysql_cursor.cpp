@@ -62,7 +62,6 @@ MysqlStatement::MysqlStatement(MysqlConnection& connection, const std::string& s
 
 void MysqlStatement::check(int status) const {
   if (status == 0) return;
-
   throw mysql_failure(mysql_stmt_errno(get()), mysql_stmt_sqlstate(get()), mysql_stmt_error(get()));
 }
 
